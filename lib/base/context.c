@@ -1,0 +1,171 @@
+#include "base/context.h"
+
+#include <inttypes.h>
+#include <pthread.h>
+
+#include "base/buffer.h"
+#include "base/cpu.h"
+#include "base/memory.h"
+
+enum { MOST_THREADS = 256 };
+
+static const struct {
+    const char *unit, *flag;
+    uint64_t value;
+} LIMITS[FM_LIMIT_COUNT] = {
+    [FM_LIMIT_FILE_BYTES] = {"bytes", "--max-file-bytes", UINT64_C(64) << 30},
+    [FM_LIMIT_NESTING] = {"levels of nesting", "--max-nesting", 256},
+    [FM_LIMIT_PIXELS] = {"pixels", "--max-pixels", UINT64_C(1) << 30},
+    [FM_LIMIT_INFLATED_BYTES] = {"inflated bytes", "--max-inflated-bytes", UINT64_C(4) << 30},
+};
+
+typedef struct kept_note {
+    const char *code;
+    char *message;
+} kept_note;
+
+struct fm_context {
+    unsigned threads;
+    fm_cpu_level cpu_level;
+    uint64_t limits[FM_LIMIT_COUNT];
+    fm_progress_fn *progress;
+    void *progress_user;
+    pthread_mutex_t notes_lock;
+    FM_VECTOR(kept_note) notes;
+};
+
+fm_context *fm_context_new(void)
+{
+    fm_context *context = fm_alloc_zeroed(1, sizeof *context);
+    if (!context)
+        return NULL;
+    context->cpu_level = fm_cpu_default_level();
+    for (size_t i = 0; i < FM_LIMIT_COUNT; i++)
+        context->limits[i] = LIMITS[i].value;
+    pthread_mutex_init(&context->notes_lock, NULL);
+    return context;
+}
+
+void fm_context_free(fm_context *context)
+{
+    if (!context)
+        return;
+    fm_context_clear_notes(context);
+    pthread_mutex_destroy(&context->notes_lock);
+    fm_free(context->notes.at);
+    fm_free(context);
+}
+
+void fm_context_set_threads(fm_context *context, unsigned threads)
+{
+    if (context)
+        context->threads = threads;
+}
+
+unsigned fm_context_threads(const fm_context *context)
+{
+    const unsigned threads = context && context->threads ? context->threads : fm_cpu_count();
+    return threads < MOST_THREADS ? threads : MOST_THREADS;
+}
+
+void fm_context_set_cpu_level(fm_context *context, fm_cpu_level most)
+{
+    if (context)
+        context->cpu_level = most < fm_cpu_best_level() ? most : fm_cpu_best_level();
+}
+
+fm_cpu_level fm_context_cpu_level(const fm_context *context)
+{
+    return context ? context->cpu_level : fm_cpu_default_level();
+}
+
+void fm_context_set_limit(fm_context *context, fm_limit limit, uint64_t value)
+{
+    if (context && limit < FM_LIMIT_COUNT)
+        context->limits[limit] = value;
+}
+
+uint64_t fm_context_limit(const fm_context *context, fm_limit limit)
+{
+    if (limit >= FM_LIMIT_COUNT)
+        return 0;
+    return context ? context->limits[limit] : LIMITS[limit].value;
+}
+
+fm_status fm_context_check_limit(const fm_context *context, fm_limit limit, uint64_t amount,
+                                 fm_place place, fm_error *err)
+{
+    const uint64_t most = fm_context_limit(context, limit);
+    if (amount <= most)
+        return FM_OK;
+    return fm_fail_at(err, FM_ERROR_LIMIT, place,
+                      "%" PRIu64 " %s are past the limit of %" PRIu64
+                      "; if the input is sound, raise it with %s",
+                      amount, LIMITS[limit].unit, most, LIMITS[limit].flag);
+}
+
+void fm_context_set_progress(fm_context *context, fm_progress_fn *progress, void *user)
+{
+    if (context) {
+        context->progress = progress;
+        context->progress_user = user;
+    }
+}
+
+fm_status fm_context_progress(const fm_context *context, const char *stage, double done,
+                              fm_error *err)
+{
+    if (context && context->progress && !context->progress(context->progress_user, stage, done))
+        return fm_fail(err, FM_CANCELLED, "cancelled while %s", stage);
+    return FM_OK;
+}
+
+/* Takes over the message. */
+static bool keep_note(fm_context *context, kept_note note)
+{
+    pthread_mutex_lock(&context->notes_lock);
+    bool repeated = false;
+    for (size_t i = 0; i < context->notes.count && !repeated; i++)
+        repeated = strcmp(context->notes.at[i].message, note.message) == 0;
+    const bool kept = !repeated && FM_PUSH(context->notes, note);
+    pthread_mutex_unlock(&context->notes_lock);
+
+    if (!kept)
+        fm_free(note.message);
+    return kept || repeated;
+}
+
+fm_status fm_context_add_note(fm_context *context, fm_error *err, const char *code,
+                              const char *format, ...)
+{
+    if (!context)
+        return FM_OK;
+
+    fm_buffer text = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    fm_buffer_vprintf(&text, format, arguments);
+    va_end(arguments);
+
+    kept_note note = {.code = code};
+    FM_TRY(fm_buffer_hand_over(&text, &note.message, err));
+    return fm_allocated(keep_note(context, note), err);
+}
+
+size_t fm_context_note_count(const fm_context *context)
+{
+    return context ? context->notes.count : 0;
+}
+
+fm_note fm_context_note(const fm_context *context, size_t index)
+{
+    if (index >= fm_context_note_count(context))
+        return (fm_note){NULL, NULL};
+    return (fm_note){context->notes.at[index].code, context->notes.at[index].message};
+}
+
+void fm_context_clear_notes(fm_context *context)
+{
+    while (fm_context_note_count(context) > 0)
+        fm_free(context->notes.at[--context->notes.count].message);
+}

@@ -1,0 +1,40 @@
+# The C tests are one program, made of every tests/*/test_*.c. The Python tests drive the command
+# and the package, and hold the oracles. SUITE=base/sort or PYTEST='-k peaks' runs a part.
+
+VENV ?= .venv
+UNIT := $(BUILD)/tests/unit
+UNIT_SOURCES := $(wildcard tests/*/test_*.c tests/support/*.c)
+UNIT_OBJECTS := $(UNIT_SOURCES:%.c=$(BUILD)/obj/%.o)
+TEST_CFLAGS = $(call once,TEST_CFLAGS,$(PKG_CONFIG) --cflags check jansson | sed 's/-I/-isystem /g')
+TEST_LIBS = $(call once,TEST_LIBS,$(PKG_CONFIG) --libs check jansson)
+TEST_FLAGS = $(LIB_FLAGS) -Itests $(TEST_CFLAGS)
+TEST_ENV = FM_BUILD=$(abspath $(BUILD)) $(if $(FM_CORPUS),FM_CORPUS=$(abspath $(FM_CORPUS)))
+
+.PHONY: test test-c test-python sanitize sanitize-threads
+
+$(BUILD)/obj/tests/%.o: tests/%.c $(FLAGS_STAMP) | $(REGISTRIES)
+	@mkdir -p $(@D)
+	$(call say,CC,$<) $(COMPILE) $(TEST_FLAGS) -O1 $< -o $@
+
+$(UNIT): $(UNIT_OBJECTS) $(STATIC)
+	@mkdir -p $(@D)
+	$(call say,LD,$@) $(LINK) $^ $(LIBS) $(TEST_LIBS) -o $@
+
+$(VENV)/ready: tests/requirements.txt | have-deps
+	@cmp -s $< $@ || { $(PYTHON) -m venv $(VENV) && $(VENV)/bin/pip install -q -r $< && cp $< $@; }
+
+test: test-c test-python ## Run the tests; FM_CORPUS=DIR adds those on real data sets
+
+test-c: $(UNIT) $(CLI) ## Run the C tests alone
+	@$(TEST_ENV) $(if $(SUITE),CK_RUN_SUITE=$(SUITE)) $(RUN) $(UNIT)
+
+test-python: all $(VENV)/ready ## Run the Python tests alone
+	@$(TEST_ENV) $(VENV)/bin/python -m pytest -q -c tests/pytest.ini $(or $(PYTEST),tests)
+
+SANITIZER_FLAGS := -O1 -g -fno-omit-frame-pointer -fno-sanitize-recover=all
+
+sanitize: ## Run the C tests under AddressSanitizer and UBSan
+	@$(MAKE) BUILD=$(BUILD)/asan CFLAGS='$(SANITIZER_FLAGS) -fsanitize=address,undefined' test-c
+
+sanitize-threads: ## Run the C tests under ThreadSanitizer
+	@$(MAKE) BUILD=$(BUILD)/tsan CFLAGS='$(SANITIZER_FLAGS) -fsanitize=thread' test-c
