@@ -14,7 +14,7 @@ static fm_status check_objects(fm_dataset *dataset, fm_tally *oddities, fm_error
     for (size_t i = 0; i < objects->count; i++) {
         const fm_box box = objects->box[i];
         const double score = fm_objects_score(objects, i);
-        scored += !isnan(score);
+        scored += isnan(score) ? 0 : 1;
         if (box.w > 0 && box.h > 0 && isfinite(box.x + box.y + box.w + box.h) && !isinf(score))
             continue;
 
