@@ -1,0 +1,73 @@
+/* Tables as spreadsheets and scripts save them. One reads the same with commas, semicolons, tabs or
+ * spaces between its fields, decimal commas, blank rows, a title above its header, any letter case
+ * or spacing in that header, and any line ends.
+ *
+ *     static const char *const NAMES[] = {"tree|treeid", "count|fruit|n"};
+ *     size_t column[2];
+ *     fm_csv csv = {0};
+ *     fm_csv_load(context, path, NULL, &csv, err);
+ *     fm_csv_find_header(&csv, NAMES, 2, 2, column, err);
+ *     for (size_t row = csv.body; row < csv.rows.count; row++)
+ *         fm_csv_number(&csv, row, column[1], &count, err);
+ */
+#ifndef FM_CODEC_CSV_H
+#define FM_CODEC_CSV_H
+
+#include "base/buffer.h"
+#include "base/context.h"
+#include "base/memory.h"
+
+#define FM_CSV_ABSENT SIZE_MAX
+
+typedef struct fm_csv_row {
+    size_t first, width; /* Its cells, without the empty ones at its end. Never none. */
+    uint64_t line;
+} fm_csv_row;
+
+/* Empty when zeroed. It may be parsed into again, and then reuses its memory. */
+typedef struct fm_csv {
+    const char *file; /* For messages; borrowed. */
+    char separator;
+    FM_VECTOR(fm_csv_row) rows; /* Blank rows are left out. */
+    size_t body;                /* The row after the header, once that is found; else 0. */
+
+    fm_buffer text;
+    FM_VECTOR(size_t) ends; /* Just past the NUL of each cell in `text`. */
+} fm_csv;
+
+/* Parses UTF-8 text, or a file in any encoding (see codec/text.h). Release after a failure too. */
+fm_status fm_csv_parse(fm_span text, const char *file, fm_csv *csv, fm_error *err);
+fm_status fm_csv_load(const fm_context *context, const char *path, const char *encoding,
+                      fm_csv *csv, fm_error *err);
+void fm_csv_release(fm_csv *csv);
+
+/* Without outer spaces, and followed by a NUL. Empty past the row's end, and for FM_CSV_ABSENT. */
+fm_span fm_csv_cell(const fm_csv *csv, size_t row, size_t column);
+
+/* Whether a heading is one of `aliases`, which are in lower case with bars between. Only letters
+ * and digits count, so "Tree ID" and "tree_id" are both "treeid". */
+bool fm_csv_heading_is(fm_span heading, const char *aliases);
+
+/* The column of a row that has the earliest of these aliases, or FM_CSV_ABSENT. */
+size_t fm_csv_column(const fm_csv *csv, size_t row, const char *aliases);
+
+/* Takes as the header the row, near the top, that has the most of `names`, each a list of aliases.
+ * Sets `csv->body` and each name's column. Refuses if one of the first `required` is absent, if a
+ * heading that is used occurs twice, or if a row is wider than the header. With no header and none
+ * required, every column is FM_CSV_ABSENT. */
+fm_status fm_csv_find_header(fm_csv *csv, const char *const *names, size_t count, size_t required,
+                             size_t *columns, fm_error *err);
+
+/* A finite number, with a decimal point or comma; anything else is refused with its line. So is
+ * "1,234" where the table does not show whether the comma marks decimals or thousands. */
+fm_status fm_csv_number(const fm_csv *csv, size_t row, size_t column, double *value, fm_error *err);
+
+/* A cell to be used as a name: refused if it is not UTF-8. */
+fm_status fm_csv_name(const fm_csv *csv, size_t row, size_t column, fm_span *name, fm_error *err);
+
+static inline fm_place fm_csv_place(const fm_csv *csv, size_t row)
+{
+    return (fm_place){csv->file, csv->rows.at[row].line};
+}
+
+#endif
