@@ -1,29 +1,46 @@
-/* The formulas for one pair of objects, shared by the matcher, the CPU kernels and CUDA.
+/* The formulas for one box and for one pair, shared by the matcher, the CPU kernels and CUDA.
  *
- * Their order of operations is COCO's and decides the last bit, so they must be compiled without
- * fused multiply-add. A box is left, top, width, height; `a` is the detection and `b` the truth.
+ * kernel/pair_typed.h holds them, once for both precisions. As in <math.h>, a name for double
+ * gains an `f` for float: fm_pair_iou() takes fm_box, and fm_pair_iouf() takes fm_boxf.
  */
 #ifndef FM_KERNEL_PAIR_H
 #define FM_KERNEL_PAIR_H
 
-#include <fruitmetrics/core.h>
+#include <math.h>
 
-/* The length that two segments share, or 0. */
-static inline double fm_pair_overlap(double a_start, double a_length, double b_start,
-                                     double b_length)
+#include <fruitmetrics/boxes.h>
+
+#ifdef __CUDACC__
+#define FM_PAIR_INLINE static __host__ __device__ __forceinline__
+#else
+#define FM_PAIR_INLINE static inline
+#endif
+
+typedef struct fm_boxf {
+    float x, y, w, h;
+} fm_boxf;
+
+/* The numbers that one box takes. */
+FM_PAIR_INLINE size_t fm_layout_width(fm_box_layout layout)
 {
-    const double a_end = a_start + a_length;
-    const double b_end = b_start + b_length;
-    const double shared = (a_end < b_end ? a_end : b_end) - (a_start > b_start ? a_start : b_start);
-    return shared > 0 ? shared : 0;
+    return layout == FM_LAYOUT_XY ? 2 : 4;
 }
 
-/* Against a crowd, the share of `a` that lies inside it. 0 if the boxes share no area. */
-static inline double fm_pair_iou(fm_box a, fm_box b, bool crowd)
+FM_PAIR_INLINE size_t fm_boxes_stride(fm_boxes boxes)
 {
-    const double shared = fm_pair_overlap(a.x, a.w, b.x, b.w) * fm_pair_overlap(a.y, a.h, b.y, b.h);
-    const double whole = crowd ? a.w * a.h : (a.w * a.h + b.w * b.h) - shared;
-    return shared > 0 ? shared / whole : 0;
+    return boxes.stride ? boxes.stride : fm_layout_width(boxes.layout);
 }
+
+#define FM_REAL double
+#define FM_TYPED(name) name
+#include "kernel/pair_typed.h"
+#undef FM_REAL
+#undef FM_TYPED
+
+#define FM_REAL float
+#define FM_TYPED(name) name##f
+#include "kernel/pair_typed.h"
+#undef FM_REAL
+#undef FM_TYPED
 
 #endif

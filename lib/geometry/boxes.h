@@ -1,0 +1,44 @@
+/* One box of a caller's array. fm_box_read(values, layout), from kernel/pair.h, reads doubles. */
+#ifndef FM_GEOMETRY_BOXES_H
+#define FM_GEOMETRY_BOXES_H
+
+#include "base/error.h"
+#include "kernel/pair.h"
+
+/* The inverse of fm_box_read(). */
+static inline void fm_box_write(fm_box box, fm_box_layout layout, double values[4])
+{
+    const bool centered = layout == FM_LAYOUT_CXCYWH || layout == FM_LAYOUT_XY;
+    const fm_box anchor = centered ? fm_box_center(box) : box;
+    values[0] = anchor.x;
+    values[1] = anchor.y;
+    values[2] = layout == FM_LAYOUT_XYXY ? box.x + box.w : box.w;
+    values[3] = layout == FM_LAYOUT_XYXY ? box.y + box.h : box.h;
+}
+
+static inline size_t fm_real_size(fm_type type)
+{
+    return type == FM_FLOAT32 ? sizeof(float) : sizeof(double);
+}
+
+/* A row as doubles, still in its layout. */
+static inline void fm_boxes_row(fm_type type, fm_boxes boxes, size_t index, double values[4])
+{
+    const size_t first = index * fm_boxes_stride(boxes);
+    values[2] = values[3] = 0;
+    for (size_t i = 0; i < fm_layout_width(boxes.layout); i++)
+        values[i] = type == FM_FLOAT32 ? (double)((const float *)boxes.values)[first + i]
+                                       : ((const double *)boxes.values)[first + i];
+}
+
+static inline fm_box fm_boxes_get(fm_type type, fm_boxes boxes, size_t index)
+{
+    double values[4];
+    fm_boxes_row(type, boxes, index, values);
+    return fm_box_read(values, boxes.layout);
+}
+
+/* Checks the type, layout and stride, and reads no value. `name` is for the message. */
+fm_status fm_boxes_check_shape(fm_type type, fm_boxes boxes, const char *name, fm_error *err);
+
+#endif
