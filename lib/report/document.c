@@ -1,0 +1,171 @@
+#include "report/document.h"
+
+#include "report/escape.h"
+
+#define JSON_SCHEMA 1
+
+static fm_block *add_block(fm_document *document, fm_block_kind kind)
+{
+    fm_block *block = fm_alloc_zeroed(1, sizeof *block);
+    if (!block) {
+        document->failed = true;
+        return &document->spare;
+    }
+    block->kind = kind;
+    *(document->last ? &document->last->next : &document->first) = block;
+    document->last = block;
+    return block;
+}
+
+void fm_document_heading(fm_document *document, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    fm_buffer_vprintf(&add_block(document, FM_BLOCK_HEADING)->text, format, arguments);
+    va_end(arguments);
+}
+
+fm_buffer *fm_document_sentence(fm_document *document, const char *format, ...)
+{
+    fm_buffer *sentence = &add_block(document, FM_BLOCK_SENTENCE)->text;
+    va_list arguments;
+    va_start(arguments, format);
+    fm_buffer_vprintf(sentence, format, arguments);
+    va_end(arguments);
+    return sentence;
+}
+
+fm_table *fm_document_table(fm_document *document, const char *name)
+{
+    fm_block *block = add_block(document, FM_BLOCK_TABLE);
+    fm_buffer_put(&block->text, name);
+    return &block->table;
+}
+
+static void release_contents(fm_block *block)
+{
+    fm_buffer_release(&block->text);
+    fm_table_release(&block->table);
+}
+
+void fm_document_release(fm_document *document)
+{
+    for (fm_block *block = document->first, *next; block; block = next) {
+        next = block->next;
+        release_contents(block);
+        fm_free(block);
+    }
+    release_contents(&document->spare);
+    *document = (fm_document){0};
+}
+
+/* ---- Writing */
+
+typedef struct prose_markup {
+    const char *heading_start, *heading_end, *paragraph_start, *paragraph_end;
+} prose_markup;
+
+static const prose_markup markups[] = {
+    [FM_OUTPUT_TEXT] = {"", "\n", "", ""},
+    [FM_OUTPUT_MARKDOWN] = {"## ", "\n", "", ""},
+    [FM_OUTPUT_LATEX] = {"\\subsection*{", "}\n", "", ""},
+    [FM_OUTPUT_HTML] = {"<h2>", "</h2>\n", "<p>", "</p>\n"},
+};
+
+static bool is_sentence(const fm_block *block)
+{
+    return block && block->kind == FM_BLOCK_SENTENCE;
+}
+
+static void write_sentence(const fm_block *previous, const fm_block *block, fm_output output,
+                           fm_buffer *out)
+{
+    const fm_span text = fm_span_trim(fm_buffer_span(&block->text));
+    if (!is_sentence(previous))
+        fm_buffer_put(out, markups[output].paragraph_start);
+    if (output == FM_OUTPUT_MARKDOWN && text.length > 0 && strchr("-+=", text.at[0]))
+        fm_buffer_put_char(out, '\\'); /* It would start a list. */
+    fm_put_escaped(out, output, text);
+    fm_buffer_put_char(out, '\n');
+    if (!is_sentence(block->next))
+        fm_buffer_put(out, markups[output].paragraph_end);
+}
+
+static bool follows_closely(const fm_block *previous, const fm_block *block, fm_output output)
+{
+    return !previous || output == FM_OUTPUT_HTML || (is_sentence(previous) && is_sentence(block)) ||
+           (output == FM_OUTPUT_TEXT && previous->kind == FM_BLOCK_HEADING);
+}
+
+static void write_block(const fm_block *previous, const fm_block *block, fm_output output,
+                        fm_buffer *out)
+{
+    out->failed |= block->text.failed;
+    if (!follows_closely(previous, block, output))
+        fm_buffer_put_char(out, '\n');
+    switch (block->kind) {
+    case FM_BLOCK_HEADING:
+        fm_buffer_put(out, markups[output].heading_start);
+        fm_put_escaped(out, output, fm_buffer_span(&block->text));
+        fm_buffer_put(out, markups[output].heading_end);
+        break;
+    case FM_BLOCK_SENTENCE:
+        write_sentence(previous, block, output, out);
+        break;
+    case FM_BLOCK_TABLE:
+        fm_table_write(&block->table, output, out);
+        break;
+    }
+}
+
+void fm_document_write(const fm_document *document, fm_output output, fm_buffer *out)
+{
+    out->failed |= document->failed;
+    const fm_block *previous = NULL;
+    for (const fm_block *block = document->first; block; previous = block, block = block->next) {
+        if (output != FM_OUTPUT_CSV) {
+            write_block(previous, block, output, out);
+        } else if (block->kind == FM_BLOCK_TABLE) {
+            fm_table_write(&block->table, output, out);
+            return;
+        }
+    }
+}
+
+static void write_notes(fm_json_writer *json, const fm_context *context)
+{
+    fm_json_write_array(json, "notes", FM_JSON_LINES);
+    for (size_t i = 0; i < fm_context_note_count(context); i++) {
+        const fm_note note = fm_context_note(context, i);
+        fm_json_write_object(json, NULL, FM_JSON_INLINE);
+        fm_json_write_text(json, "code", note.code);
+        fm_json_write_text(json, "message", note.message);
+        fm_json_write_end(json);
+    }
+    fm_json_write_end(json);
+}
+
+fm_status fm_render(const fm_context *context, const fm_renderer *renderer, const void *result,
+                    fm_output output, char **text, fm_error *err)
+{
+    if (!result || !text)
+        return fm_fail(err, FM_ERROR_ARGUMENT, "there is no result to render, or no place for it");
+    if ((unsigned)output > FM_OUTPUT_HTML)
+        return fm_fail(err, FM_ERROR_ARGUMENT, "%d is not an fm_output", (int)output);
+
+    fm_buffer out = {0};
+    if (output == FM_OUTPUT_JSON) {
+        fm_json_writer json = {.out = &out};
+        fm_json_write_object(&json, NULL, FM_JSON_LINES);
+        fm_json_write_integer(&json, "schema", JSON_SCHEMA);
+        renderer->write_json(&json, result);
+        write_notes(&json, context);
+        fm_json_write_end(&json);
+    } else {
+        fm_document document = {0};
+        renderer->describe(&document, result);
+        fm_document_write(&document, output, &out);
+        fm_document_release(&document);
+    }
+    return fm_buffer_hand_over(&out, text, err);
+}

@@ -1,0 +1,74 @@
+#include <float.h>
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "base/random.h"
+#include "codec/number_writer.h"
+#include "support/test.h"
+
+TEST(doubles_are_spelled_plainly)
+{
+    static const struct {
+        double value;
+        const char *text;
+    } cases[] = {
+        {0, "0"},         {-0.0, "-0"},        {640, "640"},
+        {0.1, "0.1"},     {-12.5, "-12.5"},    {0.1 + 0.2, "0.30000000000000004"},
+        {1e-4, "0.0001"}, {1.5e-5, "1.5e-05"}, {1e-7, "1e-07"},
+        {1e22, "1e+22"},  {5e-324, "5e-324"},  {-DBL_MAX, "-1.7976931348623157e+308"},
+        {NAN, "nan"},     {-INFINITY, "-inf"}, {0x1p52 - 0.5, "4503599627370495.5"},
+    };
+    for (size_t i = 0; i < FM_LENGTH(cases); i++) {
+        char text[FM_NUMBER_SIZE];
+        ck_assert_uint_eq(fm_spell_double(cases[i].value, text), strlen(cases[i].text));
+        ck_assert_str_eq(text, cases[i].text);
+    }
+}
+
+TEST(integers_reach_both_ends)
+{
+    char text[FM_NUMBER_SIZE];
+    fm_spell_integer(INT64_MIN, text);
+    ck_assert_str_eq(text, "-9223372036854775808");
+    fm_spell_integer(INT64_MAX, text);
+    ck_assert_str_eq(text, "9223372036854775807");
+}
+
+static int significant_digits(const char *text)
+{
+    int count = 0;
+    for (text += strspn(text, "0."); *text && *text != 'e'; text++)
+        count += *text != '.';
+    return count;
+}
+
+/* The C library rounds correctly: one digit fewer must lose the value, and if as many keep it, they
+ * must be the same digits. */
+static void check_shortest(double value)
+{
+    char text[FM_NUMBER_SIZE], other[2 * FM_NUMBER_SIZE];
+    fm_spell_double(value, text);
+    REQUIRE(strtod(text, NULL) == value);
+    const int digits = significant_digits(text);
+    if (value == floor(value) || digits == 1)
+        return;
+    fm_snprintf(other, sizeof other, "%.*g", digits - 1, value);
+    REQUIRE(strtod(other, NULL) != value);
+    fm_snprintf(other, sizeof other, "%.*g", digits, value);
+    REQUIRE(strtod(other, NULL) != value || strcmp(other, text) == 0);
+}
+
+TEST(digits_are_the_fewest_and_the_nearest)
+{
+    fm_random random = fm_random_start(1, 0);
+    for (int i = 0; i < 30000; i++) {
+        const double unit = fm_random_unit(&random);
+        check_shortest(ldexp(1 + unit, (int)fm_random_below(&random, 110) - 50));
+        check_shortest((float)(unit * 4000));
+        check_shortest(round(unit * 1e6) / 1000);
+    }
+    for (int exponent = -1074; exponent < 1024; exponent++) {
+        check_shortest(ldexp(1, exponent));
+        check_shortest(nextafter(ldexp(1, exponent), 0));
+    }
+}
