@@ -1,0 +1,212 @@
+/* Shortest augmenting paths with column potentials (Jonker and Volgenant, 1987), one row at a time.
+ *
+ * A row may also stay unmatched, at a price that outweighs any sum of costs. Lengths carry that
+ * price as a separate count, so it takes no precision from the costs. A search stops at the nearest
+ * way out, be it a free column or a row that gives up, and so it stays among the row's neighbours
+ * and never leaves its connected component.
+ */
+#include "geometry/assign.h"
+
+#define NO_PAIR SIZE_MAX
+
+typedef struct length {
+    int32_t unmatched;
+    double cost;
+} length;
+
+typedef struct fm_assign_column {
+    length potential, distance;
+    size_t held;    /* The pair that is matched here, or NO_PAIR. */
+    size_t via;     /* The pair by which the search came. */
+    uint32_t visit; /* The row whose search set `distance` and `via`. */
+    bool settled;
+} column_state;
+
+typedef struct fm_assign_reach {
+    length distance;
+    uint32_t column;
+} reach;
+
+typedef struct search {
+    const fm_assign_pair *pairs;
+    size_t count;
+    fm_assign_scratch *scratch;
+    uint32_t *column_of_row;
+
+    uint32_t start;
+    length exit_distance;
+    uint32_t exit_column; /* A free column, or FM_NONE if `exit_row` gives up. */
+    uint32_t exit_row;
+} search;
+
+static length plus(length a, length b)
+{
+    return (length){a.unmatched + b.unmatched, a.cost + b.cost};
+}
+
+static length minus(length a, length b)
+{
+    return (length){a.unmatched - b.unmatched, a.cost - b.cost};
+}
+
+static bool shorter(length a, length b)
+{
+    return a.unmatched != b.unmatched ? a.unmatched < b.unmatched : a.cost < b.cost;
+}
+
+static length reduced_cost(const search *s, size_t pair)
+{
+    const column_state *column = &s->scratch->columns.at[s->pairs[pair].column];
+    return minus((length){0, s->pairs[pair].cost}, column->potential);
+}
+
+/* ---- A binary heap, nearest first */
+
+static bool heap_push(fm_assign_scratch *scratch, reach item)
+{
+    if (!FM_PUSH(scratch->heap, item))
+        return false;
+    reach *heap = scratch->heap.at;
+    size_t i = scratch->heap.count - 1;
+    for (; i > 0 && shorter(item.distance, heap[(i - 1) / 2].distance); i = (i - 1) / 2)
+        heap[i] = heap[(i - 1) / 2];
+    heap[i] = item;
+    return true;
+}
+
+static uint32_t heap_pop(fm_assign_scratch *scratch)
+{
+    reach *heap = scratch->heap.at;
+    const uint32_t nearest = heap[0].column;
+    const size_t count = --scratch->heap.count;
+    const reach last = heap[count];
+
+    size_t i = 0;
+    for (size_t child = 1; child < count; i = child, child = 2 * i + 1) {
+        child += child + 1 < count && shorter(heap[child + 1].distance, heap[child].distance);
+        if (!shorter(heap[child].distance, last.distance))
+            break;
+        heap[i] = heap[child];
+    }
+    heap[i] = last;
+    return nearest;
+}
+
+/* ---- The search for one row */
+
+static bool relax(search *s, size_t pair, length distance)
+{
+    const uint32_t index = s->pairs[pair].column;
+    column_state *column = &s->scratch->columns.at[index];
+    if (!shorter(distance, s->exit_distance))
+        return true;
+    if (column->visit == s->start && (column->settled || !shorter(distance, column->distance)))
+        return true;
+
+    column->visit = s->start;
+    column->settled = false;
+    column->distance = distance;
+    column->via = pair;
+    if (column->held != NO_PAIR)
+        return heap_push(s->scratch, (reach){distance, index});
+    s->exit_distance = distance;
+    s->exit_column = index;
+    return true;
+}
+
+/* Tries every choice of the row that has this pair, reached at `distance`. */
+static bool leave_row(search *s, size_t pair, length distance)
+{
+    const uint32_t row = s->pairs[pair].row;
+    const length giving_up = plus(distance, (length){1, 0});
+    if (shorter(giving_up, s->exit_distance)) {
+        s->exit_distance = giving_up;
+        s->exit_column = FM_NONE;
+        s->exit_row = row;
+    }
+
+    while (pair > 0 && s->pairs[pair - 1].row == row)
+        pair--;
+    for (; pair < s->count && s->pairs[pair].row == row; pair++) {
+        if (!relax(s, pair, plus(distance, reduced_cost(s, pair))))
+            return false;
+    }
+    return true;
+}
+
+static bool find_exit(search *s, size_t first_pair)
+{
+    fm_assign_scratch *scratch = s->scratch;
+    scratch->heap.count = scratch->settled.count = 0;
+    s->start = s->pairs[first_pair].row;
+    s->exit_distance = (length){INT32_MAX, 0};
+
+    bool ok = leave_row(s, first_pair, (length){0, 0});
+    while (ok && scratch->heap.count && shorter(scratch->heap.at[0].distance, s->exit_distance)) {
+        const uint32_t index = heap_pop(scratch);
+        column_state *column = &scratch->columns.at[index];
+        if (column->settled)
+            continue;
+        column->settled = true;
+        ok = FM_PUSH(scratch->settled, index) &&
+             leave_row(s, column->held, minus(column->distance, reduced_cost(s, column->held)));
+    }
+    return ok;
+}
+
+/* Keeps each matched pair the cheapest of its row, in reduced cost. */
+static void update_potentials(const search *s)
+{
+    for (size_t i = 0; i < s->scratch->settled.count; i++) {
+        column_state *column = &s->scratch->columns.at[s->scratch->settled.at[i]];
+        column->potential = plus(column->potential, minus(column->distance, s->exit_distance));
+    }
+}
+
+/* Gives the row a column, and returns the one that it had. */
+static uint32_t move_row(const search *s, uint32_t row, uint32_t column)
+{
+    const uint32_t vacated = s->column_of_row[row];
+    s->column_of_row[row] = column;
+    return vacated;
+}
+
+static void augment(const search *s)
+{
+    uint32_t index = s->exit_column != FM_NONE ? s->exit_column : move_row(s, s->exit_row, FM_NONE);
+    while (index != FM_NONE) {
+        column_state *column = &s->scratch->columns.at[index];
+        column->held = column->via;
+        index = move_row(s, s->pairs[column->via].row, index);
+    }
+}
+
+bool fm_assign(const fm_assign_pair *pairs, size_t count, uint32_t rows, uint32_t columns,
+               fm_assign_scratch *scratch, uint32_t *column_of_row)
+{
+    if (!FM_RESERVE(scratch->columns, columns))
+        return false;
+    for (uint32_t i = 0; i < columns; i++)
+        scratch->columns.at[i] = (column_state){.held = NO_PAIR, .visit = FM_NONE};
+    for (uint32_t i = 0; i < rows; i++)
+        column_of_row[i] = FM_NONE;
+
+    search s = {.pairs = pairs, .count = count, .scratch = scratch, .column_of_row = column_of_row};
+    for (size_t pair = 0; pair < count; pair++) {
+        if (pair > 0 && pairs[pair].row == pairs[pair - 1].row)
+            continue;
+        if (!find_exit(&s, pair))
+            return false;
+        update_potentials(&s);
+        augment(&s);
+    }
+    return true;
+}
+
+void fm_assign_release(fm_assign_scratch *scratch)
+{
+    fm_free(scratch->columns.at);
+    fm_free(scratch->heap.at);
+    fm_free(scratch->settled.at);
+    *scratch = (fm_assign_scratch){0};
+}
