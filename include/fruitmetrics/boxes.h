@@ -1,4 +1,4 @@
-/* Boxes and points in plain arrays: conversions, and the IoU or distance of every pair.
+/* Boxes and points in plain arrays, and conversions between the ways of writing them.
  *
  * Arrays hold FM_FLOAT64 or FM_FLOAT32, one box to a row, and results have the type of their
  * inputs. Coordinates are continuous: a box from 2 to 5 is 3 wide. */

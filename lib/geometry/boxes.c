@@ -28,6 +28,21 @@ fm_status fm_boxes_check_shape(fm_type type, fm_boxes boxes, const char *name, f
     return FM_OK;
 }
 
+fm_status fm_boxes_check_values(const fm_context *context, fm_type type, fm_boxes boxes,
+                                const char *name, fm_error *err)
+{
+    const size_t row = fm_matrix_loops_for(context, type)->first_unsound(boxes);
+    if (row == boxes.count)
+        return FM_OK;
+    const fm_box box = fm_boxes_get(type, boxes, row);
+    if (box.w < 0 || box.h < 0)
+        return fm_fail(err, FM_ERROR_INPUT,
+                       "%s[%zu] has a negative size, %g x %g; check that the layout named is that "
+                       "of the boxes",
+                       name, row, box.w, box.h);
+    return fm_fail(err, FM_ERROR_INPUT, "%s[%zu] is not finite; remove it", name, row);
+}
+
 static void change_units(const transform *how, fm_box_layout layout, double values[4])
 {
     for (size_t i = 0; i < 4; i++) {

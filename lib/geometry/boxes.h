@@ -3,7 +3,7 @@
 #define FM_GEOMETRY_BOXES_H
 
 #include "base/error.h"
-#include "kernel/pair.h"
+#include "kernel/matrix.h"
 
 /* The inverse of fm_box_read(). */
 static inline void fm_box_write(fm_box box, fm_box_layout layout, double values[4])
@@ -38,7 +38,28 @@ static inline fm_box fm_boxes_get(fm_type type, fm_boxes boxes, size_t index)
     return fm_box_read(values, boxes.layout);
 }
 
+/* The rows from `first` up to `end`. */
+static inline fm_boxes fm_boxes_slice(fm_type type, fm_boxes boxes, size_t first, size_t end)
+{
+    if (first > 0)
+        boxes.values =
+            (const char *)boxes.values + first * fm_boxes_stride(boxes) * fm_real_size(type);
+    boxes.count = end - first;
+    return boxes;
+}
+
+static inline const fm_matrix_loops *fm_matrix_loops_for(const fm_context *context, fm_type type)
+{
+    const fm_cpu_level level = fm_context_cpu_level(context);
+    const fm_matrix_kernels *kernels = FM_KERNEL_PICK(matrix, level);
+    return type == FM_FLOAT32 ? &kernels->floats : &kernels->doubles;
+}
+
 /* Checks the type, layout and stride, and reads no value. `name` is for the message. */
 fm_status fm_boxes_check_shape(fm_type type, fm_boxes boxes, const char *name, fm_error *err);
+
+/* Refuses a box that is not finite or has a negative size. The shape must have been checked. */
+fm_status fm_boxes_check_values(const fm_context *context, fm_type type, fm_boxes boxes,
+                                const char *name, fm_error *err);
 
 #endif

@@ -20,6 +20,8 @@ typedef struct fm_boxf {
     float x, y, w, h;
 } fm_boxf;
 
+typedef enum fm_measure { FM_MEASURE_IOU, FM_MEASURE_DISTANCE } fm_measure;
+
 /* The numbers that one box takes. */
 FM_PAIR_INLINE size_t fm_layout_width(fm_box_layout layout)
 {

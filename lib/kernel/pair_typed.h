@@ -70,4 +70,10 @@ FM_PAIR_INLINE FM_REAL FM_TYPED(fm_pair_distance)(FM_BOX a, FM_BOX b)
     return FM_TYPED(sqrt)(across * across + down * down);
 }
 
+FM_PAIR_INLINE FM_REAL FM_TYPED(fm_pair_measure)(fm_measure measure, FM_BOX a, FM_BOX b, bool crowd)
+{
+    return measure == FM_MEASURE_IOU ? FM_TYPED(fm_pair_iou)(a, b, crowd)
+                                     : FM_TYPED(fm_pair_distance)(a, b);
+}
+
 #undef FM_BOX
