@@ -1,5 +1,7 @@
 /* A context holds what calls have in common: threads, limits, progress, and the notes they leave.
  *
+ * It also remembers which files were read through it, and no call writes over one of those.
+ *
  * Every call accepts NULL for its context, which means the defaults with the notes thrown away.
  * Threads may share a context once it is set up, but should not read its notes while a call runs.
  */

@@ -5,6 +5,7 @@
 
 #include "base/buffer.h"
 #include "base/cpu.h"
+#include "base/map.h"
 #include "base/memory.h"
 
 enum { MOST_THREADS = 256 };
@@ -24,6 +25,11 @@ typedef struct kept_note {
     char *message;
 } kept_note;
 
+typedef struct input_files {
+    pthread_mutex_t lock;
+    fm_map identities;
+} input_files;
+
 struct fm_context {
     unsigned threads;
     fm_cpu_level cpu_level;
@@ -32,13 +38,20 @@ struct fm_context {
     void *progress_user;
     pthread_mutex_t notes_lock;
     FM_VECTOR(kept_note) notes;
+    input_files *inputs; /* Apart, because reading through a const context adds to them. */
 };
 
 fm_context *fm_context_new(void)
 {
     fm_context *context = fm_alloc_zeroed(1, sizeof *context);
-    if (!context)
+    input_files *inputs = fm_alloc_zeroed(1, sizeof *inputs);
+    if (!context || !inputs) {
+        fm_free(context);
+        fm_free(inputs);
         return NULL;
+    }
+    pthread_mutex_init(&inputs->lock, NULL);
+    context->inputs = inputs;
     context->cpu_level = fm_cpu_default_level();
     for (size_t i = 0; i < FM_LIMIT_COUNT; i++)
         context->limits[i] = LIMITS[i].value;
@@ -52,6 +65,9 @@ void fm_context_free(fm_context *context)
         return;
     fm_context_clear_notes(context);
     pthread_mutex_destroy(&context->notes_lock);
+    pthread_mutex_destroy(&context->inputs->lock);
+    fm_map_release(&context->inputs->identities);
+    fm_free(context->inputs);
     fm_free(context->notes.at);
     fm_free(context);
 }
@@ -118,6 +134,37 @@ fm_status fm_context_progress(const fm_context *context, const char *stage, doub
     if (context && context->progress && !context->progress(context->progress_user, stage, done))
         return fm_fail(err, FM_CANCELLED, "cancelled while %s", stage);
     return FM_OK;
+}
+
+/* The time and size tell a file from a later one that was given its inode. */
+static uint64_t identity_of(const struct stat *file)
+{
+    const uint64_t parts[] = {(uint64_t)file->st_dev, (uint64_t)file->st_ino,
+                              (uint64_t)file->st_mtime, (uint64_t)file->st_size};
+    uint64_t identity = 0;
+    for (size_t i = 0; i < FM_LENGTH(parts); i++)
+        identity = fm_mix(identity ^ parts[i]);
+    return identity;
+}
+
+bool fm_context_remember_input(const fm_context *context, const struct stat *file)
+{
+    if (!context)
+        return true;
+    pthread_mutex_lock(&context->inputs->lock);
+    const bool ok = fm_map_put(&context->inputs->identities, identity_of(file), 0);
+    pthread_mutex_unlock(&context->inputs->lock);
+    return ok;
+}
+
+bool fm_context_has_read(const fm_context *context, const struct stat *file)
+{
+    if (!context)
+        return false;
+    pthread_mutex_lock(&context->inputs->lock);
+    const bool known = fm_map_get(&context->inputs->identities, identity_of(file)) != FM_NONE;
+    pthread_mutex_unlock(&context->inputs->lock);
+    return known;
 }
 
 /* Takes over the message. */

@@ -2,6 +2,8 @@
 #ifndef FM_BASE_CONTEXT_H
 #define FM_BASE_CONTEXT_H
 
+#include <sys/stat.h>
+
 #include <fruitmetrics/context.h>
 
 #include "base/error.h"
@@ -21,5 +23,9 @@ fm_status fm_context_progress(const fm_context *context, const char *stage, doub
 /* Fails with FM_ERROR_LIMIT, naming the limit and how to raise it, if `amount` is past it. */
 fm_status fm_context_check_limit(const fm_context *context, fm_limit limit, uint64_t amount,
                                  fm_place place, fm_error *err);
+
+/* The context remembers the files that were read through it, so that no output replaces one. */
+bool fm_context_remember_input(const fm_context *context, const struct stat *file);
+bool fm_context_has_read(const fm_context *context, const struct stat *file);
 
 #endif

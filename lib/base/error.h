@@ -17,11 +17,13 @@ typedef struct fm_place {
 
 /* These describe a failure and evaluate to its status. They are macros so that static analysis
  * can see that the status is not FM_OK. */
-#define fm_fail_at(err, status, place, ...) (fm_error_set(err, status, place, __VA_ARGS__), status)
+#define fm_fail_at(err, status, place, ...) \
+    (fm_error_set(err, status, place, __VA_ARGS__), (fm_status)(status))
 #define fm_fail(err, status, ...) fm_fail_at(err, status, FM_NOWHERE, __VA_ARGS__)
 #define fm_refuse(err, place, ...) fm_fail_at(err, FM_ERROR_INPUT, place, __VA_ARGS__)
 #define fm_fail_memory(err) fm_fail(err, FM_ERROR_MEMORY, "out of memory")
-#define fm_fail_system(err, path, action) (fm_error_set_system(err, path, action), FM_ERROR_IO)
+#define fm_fail_system(err, path, action) \
+    (fm_error_set_system(err, path, action), (fm_status)FM_ERROR_IO)
 
 /* Returns a failure to the caller; for functions that have nothing to clean up. */
 #define FM_TRY(call)                     \

@@ -39,6 +39,7 @@ static fm_status measure(const fm_context *context, fm_source *source, fm_error 
     if (!S_ISREG(facts.st_mode))
         return drain(context, source, err);
     source->size = (uint64_t)facts.st_size;
+    FM_TRY(fm_allocated(fm_context_remember_input(context, &facts), err));
     return fm_context_check_limit(context, FM_LIMIT_FILE_BYTES, source->size,
                                   (fm_place){source->name, 0}, err);
 }
