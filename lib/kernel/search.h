@@ -1,0 +1,44 @@
+/* Searching a packed tree of rectangles, 32 at a time. */
+#ifndef FM_KERNEL_SEARCH_H
+#define FM_KERNEL_SEARCH_H
+
+#include "kernel/kernel.h"
+
+enum { FM_NODE_WIDTH = 32, FM_MOST_TREE_LEVELS = 8 };
+
+/* Two rectangles meet if each one's low sides are at most the other's high sides. That also holds
+ * a meaning for a probe whose sides have crossed: it meets what spans the gap. Rounding to float
+ * keeps the order of doubles, so it never loses a meeting. */
+typedef struct fm_bounds {
+    float left, top, right, bottom;
+    uint32_t kind;
+} fm_bounds;
+
+/* Unused places hold NaN, which meets nothing. */
+typedef struct fm_node {
+    float left[FM_NODE_WIDTH], top[FM_NODE_WIDTH], right[FM_NODE_WIDTH], bottom[FM_NODE_WIDTH];
+    uint32_t kind[FM_NODE_WIDTH];
+    uint32_t child[FM_NODE_WIDTH]; /* A node, or in a leaf the item. */
+} fm_node;
+
+/* The leaves come first and the roots last. */
+typedef struct fm_tree {
+    const fm_node *nodes;
+    uint32_t leaves, first_root, count;
+    uint32_t kind_mask; /* All ones if kinds must be equal to meet, 0 if not. */
+} fm_tree;
+
+typedef struct fm_meeting {
+    uint32_t probe, item;
+} fm_meeting;
+
+typedef struct fm_search_kernels {
+    /* Lists the meetings of probes from `*next` on, and moves it past them. It stops once there are
+     * `enough`, so `meetings` needs room for that many and for one with every item. */
+    size_t (*search)(const fm_tree *tree, const fm_bounds *probes, size_t count, size_t *next,
+                     size_t enough, fm_meeting *meetings);
+} fm_search_kernels;
+
+FM_KERNEL_DECLARE(search);
+
+#endif
