@@ -61,7 +61,7 @@ FM_INLINE unsigned fm_digits_take(const char *at, uint64_t *value)
 }
 
 /* The double nearest to digits x 10^power, after Lemire, "Number parsing at a gigabyte per second"
- * (2021). The product with a truncated power is too low by less than one in its last place, so it
+ * (2021). The product with a truncated power is too low by less than two in its last place, so it
  * rounds as the true one does unless it lies next to a half: then the answer is false. */
 FM_INLINE bool fm_digits_round(uint64_t digits, int power, double *value)
 {
