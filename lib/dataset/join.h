@@ -7,7 +7,7 @@
 /* All zero for the defaults. */
 typedef struct fm_join_options {
     const char *classes;   /* Names or ids to keep, with commas between. */
-    const char *class_map; /* "from=to,...": renames predicted classes, by name or id. */
+    const char *class_map; /* "from=to,...": renames predicted classes; an empty `to` drops one. */
     bool has_class_offset;
     int64_t class_offset; /* Added to predicted class ids. */
     bool single_class;

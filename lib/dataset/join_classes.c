@@ -1,0 +1,384 @@
+/* Which predicted class is which of the truth's. Each predicted class is settled by the first of
+ * these that applies: --class-map, the lack of any class on one side, its name, its number. Then
+ * --classes chooses among the joined classes, and --single-class makes them one. */
+#include "dataset/joining.h"
+
+enum { LISTED_CLASSES = 12 };
+
+static fm_span name_of(const fm_dataset *dataset, size_t class_index)
+{
+    return fm_strings_span(&dataset->strings, dataset->classes.at[class_index].name);
+}
+
+bool fm_class_number(const fm_dataset *dataset, size_t class_index, int64_t *number)
+{
+    const fm_class *it = &dataset->classes.at[class_index];
+    *number = it->id;
+    return (it->flags & FM_CLASS_HAS_ID) ||
+           fm_id_of_text(fm_span_trim(name_of(dataset, class_index)), number);
+}
+
+static void list_classes(const fm_dataset *dataset, fm_buffer *text)
+{
+    for (size_t i = 0; i < dataset->classes.count && i <= LISTED_CLASSES; i++) {
+        const fm_class *it = &dataset->classes.at[i];
+        fm_label room;
+        fm_buffer_put(text, i ? ", " : "");
+        if (i < LISTED_CLASSES && it->name != FM_NO_TEXT && (it->flags & FM_CLASS_HAS_ID))
+            fm_buffer_printf(text, "%lld ", (long long)it->id);
+        fm_buffer_printf(text, "%.60s",
+                         i < LISTED_CLASSES ? fm_dataset_class_label(dataset, i, &room) : "...");
+    }
+    fm_buffer_put(text, dataset->classes.count ? "" : "none");
+}
+
+fm_status fm_join_refuse_classes(const fm_joining *joining, const char *cause, const char *remedy)
+{
+    fm_buffer text = {0};
+    list_classes(joining->predicted, &text);
+    fm_buffer_put(&text, "; truth: ");
+    list_classes(joining->truth, &text);
+    const fm_status status = fm_refuse(joining->err, joining->place, "%s (predicted: %s); %s",
+                                       cause, fm_buffer_text(&text), remedy);
+    fm_buffer_release(&text);
+    return status;
+}
+
+/* ---- Finding classes */
+
+static uint32_t find_name(const fm_dataset *dataset, fm_span name)
+{
+    const uint32_t text = fm_strings_find(&dataset->strings, name);
+    const uint32_t exact = text == FM_NONE ? FM_NONE : fm_map_get(&dataset->class_by_name, text);
+    for (uint32_t i = 0; exact == FM_NONE && name.length > 0 && i < dataset->classes.count; i++) {
+        if (fm_span_alike(name_of(dataset, i), name))
+            return i;
+    }
+    return exact;
+}
+
+/* What a user typed: a name, or else an id. */
+static uint32_t find_typed(const fm_dataset *dataset, fm_span typed)
+{
+    const uint32_t named = find_name(dataset, typed);
+    int64_t id;
+    if (named != FM_NONE || !fm_id_of_text(typed, &id))
+        return named;
+    return fm_map_get(&dataset->class_by_id, (uint64_t)id);
+}
+
+static uint32_t add_typed(fm_dataset *classes, fm_span typed)
+{
+    int64_t id;
+    return fm_id_of_text(typed, &id) ? fm_dataset_class_with_id(classes, id)
+                                     : fm_dataset_class_with_name(classes, typed);
+}
+
+static uint32_t copy_class(fm_dataset *to, const fm_dataset *from, size_t class_index)
+{
+    const fm_class *it = &from->classes.at[class_index];
+    const fm_span name = name_of(from, class_index);
+    if (!(it->flags & FM_CLASS_HAS_ID))
+        return fm_dataset_class_with_name(to, name);
+    const uint32_t index = fm_dataset_class_with_id(to, it->id);
+    const bool ok =
+        index != FM_NONE && (name.length == 0 || fm_dataset_name_class(to, index, name));
+    return ok ? index : FM_NONE;
+}
+
+static bool has_no_classes(const fm_dataset *dataset)
+{
+    return dataset->classes.count == 1 && dataset->classes.at[0].name == FM_NO_TEXT &&
+           ((dataset->traits & FM_TRAIT_ONE_UNNAMED_CLASS) ||
+            !(dataset->classes.at[0].flags & FM_CLASS_HAS_ID));
+}
+
+/* A name that is not merely a number. */
+static bool is_worded(const fm_dataset *dataset, size_t class_index)
+{
+    int64_t number;
+    const fm_span name = fm_span_trim(name_of(dataset, class_index));
+    return name.length > 0 && !fm_id_of_text(name, &number);
+}
+
+static bool any_worded(const fm_dataset *dataset)
+{
+    for (size_t i = 0; i < dataset->classes.count; i++) {
+        if (is_worded(dataset, i))
+            return true;
+    }
+    return false;
+}
+
+/* A list of names may hold classes that nothing has. Where all are in use, this ends early. */
+static bool is_used(const fm_dataset *dataset, uint32_t class_index)
+{
+    for (size_t i = 0; i < dataset->objects.count; i++) {
+        if (dataset->objects.class_index[i] == class_index)
+            return true;
+    }
+    for (size_t i = 0; i < dataset->counts.count; i++) {
+        if (dataset->counts.at[i].class_index == class_index)
+            return true;
+    }
+    return false;
+}
+
+/* ---- The steps */
+
+/* Classes that are known by name alone are one class if only case or spaces tell them apart. */
+static fm_status adopt_truth(const fm_joining *joining)
+{
+    const fm_dataset *truth = joining->truth;
+    fm_dataset *classes = &joining->join->classes;
+    for (size_t i = 0; i < truth->classes.count; i++) {
+        const uint32_t flags = truth->classes.at[i].flags;
+        uint32_t *joined = &joining->join->truth_class[i];
+        *joined = flags ? FM_NONE : find_name(classes, name_of(truth, i));
+        if (*joined != FM_NONE)
+            FM_TRY(
+                fm_context_add_note(joining->context, joining->err, "class-spelling",
+                                    "the truth's labels \"%s\" and \"%s\" were read as one class",
+                                    name_of(classes, *joined).at, name_of(truth, i).at));
+        else if (!(flags & FM_CLASS_PARENT))
+            FM_TRY(
+                fm_allocated((*joined = copy_class(classes, truth, i)) != FM_NONE, joining->err));
+    }
+    return FM_OK;
+}
+
+static fm_status apply_rule(const fm_joining *joining, fm_span from, fm_span to)
+{
+    fm_dataset *classes = &joining->join->classes;
+    const uint32_t source = find_typed(joining->predicted, from);
+    uint32_t target = to.length ? find_typed(classes, to) : FM_NONE;
+    if (to.length > 0 && target == FM_NONE && joining->options->same_ids)
+        FM_TRY(fm_allocated((target = add_typed(classes, to)) != FM_NONE, joining->err));
+    if (to.length > 0 && target == FM_NONE) {
+        char cause[256];
+        fm_snprintf(cause, sizeof cause, "the truth has no class \"%.*s\"", FM_QUOTE(to));
+        return fm_join_refuse_classes(joining, cause, "correct --class-map");
+    }
+
+    if (source == FM_NONE && !joining->options->same_ids)
+        return fm_join_note(joining, "class-map-unused",
+                            "no prediction has the class \"%.*s\" that --class-map names",
+                            FM_QUOTE(from));
+    for (size_t i = 0; source != FM_NONE && i < joining->predicted->classes.count; i++) {
+        if (i == source || fm_span_alike(name_of(joining->predicted, i), from))
+            joining->join->predicted_class[i] = target;
+    }
+    return FM_OK;
+}
+
+static fm_status apply_class_map(const fm_joining *joining)
+{
+    fm_span rest = fm_span_of(joining->options->class_map), rule;
+    while (fm_span_split(&rest, ',', &rule)) {
+        fm_span to = rule, from;
+        if (!fm_span_split(&to, '=', &from) || from.length == rule.length ||
+            fm_span_trim(from).length == 0)
+            return fm_fail(joining->err, FM_ERROR_ARGUMENT,
+                           "--class-map has \"%.*s\"; write from=to, as in 47=apple,49=orange",
+                           FM_QUOTE(rule));
+        FM_TRY(apply_rule(joining, fm_span_trim(from), fm_span_trim(to)));
+    }
+    return FM_OK;
+}
+
+static bool is_chosen(const fm_dataset *dataset, uint32_t class_index, const char *chosen)
+{
+    fm_span rest = fm_span_of(chosen), typed;
+    while (fm_span_split(&rest, ',', &typed)) {
+        if (fm_span_alike(name_of(dataset, class_index), typed) ||
+            find_typed(dataset, fm_span_trim(typed)) == class_index)
+            return true;
+    }
+    return chosen == NULL;
+}
+
+/* The one class that --classes leaves, or else the one in use; or FM_NONE or FM_SEVERAL. */
+static uint32_t lone_class(const fm_joining *joining, const fm_dataset *dataset)
+{
+    const char *chosen = joining->options->classes;
+    uint32_t lone = FM_NONE;
+    for (uint32_t i = 0; i < dataset->classes.count && lone != FM_SEVERAL; i++) {
+        if (chosen ? is_chosen(dataset, i, chosen) : is_used(dataset, i))
+            lone = lone == FM_NONE ? i : FM_SEVERAL;
+    }
+    return lone;
+}
+
+static fm_status settle_classless(const fm_joining *joining)
+{
+    static const char REMEDY[] = "give --single-class, or choose one with --classes";
+    fm_join *join = joining->join;
+    if (has_no_classes(joining->predicted) && join->predicted_class[0] == FM_UNSETTLED) {
+        const uint32_t lone = lone_class(joining, joining->truth);
+        if (lone == FM_SEVERAL)
+            return fm_join_refuse_classes(joining, "the predictions have no classes", REMEDY);
+        join->predicted_class[0] = lone == FM_NONE ? 0 : join->truth_class[lone];
+        if (join->classes.classes.count == 0)
+            return fm_allocated(copy_class(&join->classes, joining->predicted, 0) != FM_NONE,
+                                joining->err);
+    } else if (has_no_classes(joining->truth) && !joining->options->class_map) {
+        const uint32_t lone = lone_class(joining, joining->predicted);
+        if (lone == FM_SEVERAL)
+            return fm_join_refuse_classes(joining, "the truth has no classes", REMEDY);
+        for (size_t i = 0; i < joining->predicted->classes.count; i++)
+            join->predicted_class[i] = i == lone ? 0 : FM_NONE;
+        if (lone != FM_NONE) {
+            fm_dataset_release(&join->classes);
+            return fm_allocated(copy_class(&join->classes, joining->predicted, lone) != FM_NONE,
+                                joining->err);
+        }
+    }
+    return FM_OK;
+}
+
+/* Two of the truth's classes may share a name, and then the id decides. */
+static uint32_t find_namesake(const fm_joining *joining, size_t predicted)
+{
+    const fm_dataset *classes = &joining->join->classes;
+    const fm_class *it = &joining->predicted->classes.at[predicted];
+    const fm_span name = name_of(joining->predicted, predicted);
+    const uint32_t twin = fm_map_get(&classes->class_by_id, (uint64_t)it->id);
+    if ((it->flags & FM_CLASS_HAS_ID) && twin != FM_NONE && name.length > 0 &&
+        fm_span_equal(name_of(classes, twin), name))
+        return twin;
+    return find_name(classes, name);
+}
+
+static fm_status add_stranger(const fm_joining *joining, uint32_t predicted)
+{
+    uint32_t *joined = &joining->join->predicted_class[predicted];
+    const fm_span name = name_of(joining->predicted, predicted);
+    *joined = find_name(&joining->join->classes, name);
+    if (*joined != FM_NONE || !is_used(joining->predicted, predicted))
+        return FM_OK;
+
+    *joined = fm_dataset_class_with_name(&joining->join->classes, name);
+    FM_TRY(fm_allocated(*joined != FM_NONE, joining->err));
+    if (joining->options->same_ids || joining->options->classes)
+        return FM_OK;
+    return fm_join_note(joining, "class-without-truth",
+                        "the truth has no class \"%s\"; its predictions are false positives",
+                        name.at);
+}
+
+static fm_status settle_names(const fm_joining *joining)
+{
+    const fm_dataset *predicted = joining->predicted;
+    const fm_join_options *options = joining->options;
+    uint32_t *joined = joining->join->predicted_class;
+    const bool truth_worded = any_worded(joining->truth);
+    const bool any_truth = joining->join->classes.classes.count > 0;
+
+    bool common = options->same_ids || !any_truth;
+    for (size_t i = 0; i < predicted->classes.count; i++) {
+        const bool by_number = (predicted->classes.at[i].flags & FM_CLASS_HAS_ID) &&
+                               (options->has_class_offset || options->same_ids);
+        const uint32_t namesake = by_number ? FM_NONE : find_namesake(joining, i);
+        if (joined[i] == FM_UNSETTLED && namesake != FM_NONE)
+            joined[i] = namesake;
+        common |= fm_is_found(joined[i]);
+    }
+
+    for (uint32_t i = 0; i < predicted->classes.count; i++) {
+        const bool has_id = predicted->classes.at[i].flags & FM_CLASS_HAS_ID;
+        if (joined[i] != FM_UNSETTLED || !is_worded(predicted, i) ||
+            (has_id && (!truth_worded || options->has_class_offset || options->same_ids)))
+            continue;
+        if (!common && !truth_worded && predicted->classes.count == 1 &&
+            joining->join->classes.classes.count == 1) {
+            joined[i] = 0;
+            return fm_allocated(
+                fm_dataset_name_class(&joining->join->classes, 0, name_of(predicted, i)),
+                joining->err);
+        }
+        if (!common && is_used(predicted, i))
+            return fm_join_refuse_classes(joining, "the two sides have no class name in common",
+                                          truth_worded
+                                              ? "give --class-map, or --single-class"
+                                              : "give --names, --class-map or --single-class");
+        FM_TRY(add_stranger(joining, i));
+    }
+    return FM_OK;
+}
+
+static void renumber(uint32_t *indices, size_t count, const uint32_t *new_index)
+{
+    for (size_t i = 0; i < count; i++)
+        indices[i] = indices[i] == FM_NONE ? FM_NONE : new_index[indices[i]];
+}
+
+static fm_status check_chosen(const fm_joining *joining)
+{
+    fm_span rest = fm_span_of(joining->options->classes), typed;
+    while (!joining->options->same_ids && fm_span_split(&rest, ',', &typed)) {
+        if (find_typed(&joining->join->classes, fm_span_trim(typed)) != FM_NONE)
+            continue;
+        char cause[256];
+        fm_snprintf(cause, sizeof cause, "there is no class \"%.*s\"", FM_QUOTE(typed));
+        return fm_join_refuse_classes(joining, cause, "correct --classes");
+    }
+    return FM_OK;
+}
+
+/* Applies --classes and --single-class. */
+static fm_status narrow(const fm_joining *joining)
+{
+    FM_TRY(check_chosen(joining));
+    fm_join *join = joining->join;
+    const fm_dataset *all = &join->classes;
+    fm_dataset kept = {0};
+    uint32_t *new_index = fm_alloc(all->classes.count, sizeof *new_index);
+    bool ok = new_index != NULL;
+    for (uint32_t i = 0; ok && i < all->classes.count; i++) {
+        new_index[i] = FM_NONE;
+        if (!is_chosen(all, i, joining->options->classes))
+            continue;
+        new_index[i] = joining->options->single_class
+                           ? fm_dataset_class_with_name(&kept, fm_span_of(NULL))
+                           : copy_class(&kept, all, i);
+        ok = new_index[i] != FM_NONE;
+    }
+    if (ok) {
+        renumber(join->truth_class, joining->truth->classes.count, new_index);
+        renumber(join->predicted_class, joining->predicted->classes.count, new_index);
+    }
+    fm_free(new_index);
+    fm_dataset_release(&join->classes);
+    join->classes = kept;
+    return fm_allocated(ok, joining->err);
+}
+
+/* With nothing to choose or drop, --single-class need not know which class is which. */
+static fm_status merge_all(const fm_joining *joining)
+{
+    fm_join *join = joining->join;
+    memset(join->truth_class, 0, joining->truth->classes.count * sizeof *join->truth_class);
+    for (size_t i = 0; i < joining->predicted->classes.count; i++)
+        join->predicted_class[i] = join->predicted_class[i] == FM_NONE ? FM_NONE : 0;
+    fm_dataset_release(&join->classes);
+    return fm_allocated(fm_dataset_class_with_name(&join->classes, fm_span_of(NULL)) != FM_NONE,
+                        joining->err);
+}
+
+fm_status fm_join_classes(const fm_joining *joining)
+{
+    const fm_join_options *options = joining->options;
+    for (size_t i = 0; i < joining->predicted->classes.count; i++) {
+        const bool parent = joining->predicted->classes.at[i].flags & FM_CLASS_PARENT;
+        joining->join->predicted_class[i] = parent ? FM_NONE : FM_UNSETTLED;
+    }
+    FM_TRY(adopt_truth(joining));
+    FM_TRY(apply_class_map(joining));
+    if (options->single_class && !options->classes)
+        return merge_all(joining);
+
+    FM_TRY(settle_classless(joining));
+    FM_TRY(settle_names(joining));
+    FM_TRY(fm_join_class_ids(joining));
+    return options->classes ? narrow(joining) : FM_OK;
+}

@@ -1,0 +1,156 @@
+/* Boxes that are legal numbers and yet cannot be meant: corners where sizes belong, fractions
+ * against pixels, and predictions that were written twice. None of this looks at how well the
+ * predictions score. */
+#include "dataset/joining.h"
+#include "dataset/twins.h"
+
+enum {
+    SAMPLED_IMAGES = 256,
+    SAMPLED_IN_IMAGE = 8,
+    SURE_OVERHANGS = 5,      /* Fewer could be fruit at the edge, and get only a note. */
+    SURE_WITHOUT_SIZE = 40,  /* Boxes that all look like corners, where none can overhang. */
+    SEARCHED_OBJECTS = 4096, /* For identical rows, when no image looks repeated. */
+    MOST_REPEATS = 4
+};
+
+static const double EDGE_SLACK = 1.02;    /* Of an image's side. */
+static const double LARGEST_FRACTION = 2; /* No normalised box reaches further. */
+static const double FEWEST_PIXELS = 8;    /* Some box in pixels reaches further. */
+
+/* What a sample of one side's boxes looks like. */
+typedef struct survey {
+    size_t boxes;
+    size_t like_corners; /* Would be a box within its image, if w and h were right and bottom. */
+    size_t overhanging;
+    size_t sized; /* In an image whose size is known. */
+    bool has_fractions;
+    double reach; /* The furthest right or bottom edge. */
+} survey;
+
+static void survey_box(survey *seen, fm_box box, const fm_joined_image *image)
+{
+    const double width = image->width ? image->width * EDGE_SLACK : INFINITY;
+    const double height = image->width ? image->height * EDGE_SLACK : INFINITY;
+    seen->boxes++;
+    seen->sized += image->width > 0;
+    seen->like_corners += box.w >= box.x && box.h >= box.y && box.w <= width && box.h <= height;
+    seen->overhanging += box.x + box.w > width || box.y + box.h > height;
+    seen->has_fractions |= box.x != floor(box.x) || box.w != floor(box.w);
+    seen->reach = fmax(seen->reach, fmax(box.x + box.w, box.y + box.h));
+}
+
+static survey survey_side(const fm_joining *joining, bool of_truth)
+{
+    const fm_dataset *dataset = of_truth ? joining->truth : joining->predicted;
+    const size_t images = joining->truth->images.count;
+    const size_t step = fm_pieces(images, SAMPLED_IMAGES);
+    const size_t share = SAMPLED_IN_IMAGE * fm_max(1, SAMPLED_IMAGES / fm_max(images, 1));
+    survey seen = {0};
+    for (size_t i = 0; i < images; i += step) {
+        const fm_joined_image *joined = &joining->join->images[i];
+        const uint32_t image = of_truth ? (uint32_t)i : joined->predicted;
+        if (image == FM_NONE || !joined->in_pixels)
+            continue;
+        const fm_scale scale = of_truth ? joined->truth_scale : joined->predicted_scale;
+        const size_t taken = fm_min(fm_objects_in_image(dataset, image), share);
+        for (size_t k = 0; k < taken; k++) {
+            const size_t object =
+                fm_grouping_at(&dataset->by_image, dataset->by_image.start[image] + k);
+            survey_box(&seen, fm_box_scaled(dataset->objects.box[object], scale), joined);
+        }
+    }
+    return seen;
+}
+
+/* Refuses, unless there is too little to go on or the caller has said what the layout is. */
+static fm_status doubt(const fm_joining *joining, bool of_truth, bool sure, const char *code,
+                       const char *cause, const char *remedy)
+{
+    const fm_dataset *dataset = of_truth ? joining->truth : joining->predicted;
+    const char *source = fm_dataset_text(dataset, dataset->source);
+    const fm_place place = {*source ? source : of_truth ? "truth" : "predictions", 0};
+    if (sure && !fm_dataset_is_arrays(dataset) && !(dataset->traits & FM_TRAIT_LAYOUT_NAMED))
+        return fm_refuse(joining->err, place,
+                         "%s; %s, or name --%sformat to take them as they stand", cause, remedy,
+                         of_truth ? "" : "pred-");
+    return fm_context_add_note(joining->context, joining->err, code,
+                               "%s: %s; they were taken as they stand: if that is wrong, %s",
+                               place.file, cause, remedy);
+}
+
+static fm_status doubt_side(const fm_joining *joining, bool of_truth, survey seen, survey other)
+{
+    static const char AS_SIZES[] = "write them as left, top, width, height";
+    if (seen.has_fractions && seen.reach <= LARGEST_FRACTION && other.reach > FEWEST_PIXELS)
+        return doubt(joining, of_truth, true, "looks-normalized",
+                     "the coordinates look like fractions of the image, but the other side's are "
+                     "pixels",
+                     of_truth ? "scale them, or give --normalized with --columns"
+                              : "scale them, or give --pred-normalized with --pred-columns");
+    if (seen.like_corners < seen.boxes)
+        return FM_OK;
+    if (seen.overhanging > 0 && 4 * seen.overhanging >= seen.sized)
+        return doubt(joining, of_truth, seen.overhanging >= SURE_OVERHANGS, "looks-like-corners",
+                     "boxes leave their images, and would all fit if their widths and heights were "
+                     "right and bottom corners",
+                     AS_SIZES);
+    if (seen.boxes >= SURE_WITHOUT_SIZE && 2 * other.like_corners < other.boxes)
+        return doubt(joining, of_truth, false, "looks-like-corners",
+                     "the widths and heights look like right and bottom corners, unlike the other "
+                     "side's",
+                     AS_SIZES);
+    return FM_OK;
+}
+
+fm_status fm_join_doubt_boxes(const fm_joining *joining)
+{
+    const survey truth = survey_side(joining, true), predicted = survey_side(joining, false);
+    FM_TRY(doubt_side(joining, false, predicted, truth));
+    return doubt_side(joining, true, truth, predicted);
+}
+
+/* ---- Identical rows */
+
+/* An image whose predictions were written k times has its first row again 1/k of the way in. */
+static bool looks_repeated(const fm_dataset *dataset, size_t image)
+{
+    const size_t first = dataset->by_image.start[image];
+    const size_t count = fm_objects_in_image(dataset, image);
+    for (size_t times = 2; times <= MOST_REPEATS && times <= count; times++) {
+        if (count % times == 0 &&
+            fm_objects_identical(&dataset->objects, fm_grouping_at(&dataset->by_image, first),
+                                 fm_grouping_at(&dataset->by_image, first + count / times)))
+            return true;
+    }
+    return false;
+}
+
+fm_status fm_join_note_repeats(const fm_joining *joining)
+{
+    const fm_dataset *predicted = joining->predicted;
+    size_t budget = SEARCHED_OBJECTS, repeats = 0, first = 0;
+    bool all_searched = true;
+    fm_twins twins = {0};
+    for (size_t i = 0; i < predicted->images.count; i++) {
+        const size_t count = fm_objects_in_image(predicted, i);
+        if (count <= budget) {
+            budget -= count;
+        } else if (!looks_repeated(predicted, i)) {
+            all_searched = false;
+            continue;
+        }
+        first = repeats ? first : i;
+        repeats += fm_twins_count(&twins, predicted, i);
+    }
+    FM_TRY(fm_twins_finish(&twins, joining->err));
+    if (repeats == 0)
+        return FM_OK;
+
+    fm_label room;
+    return fm_join_note(joining, "repeated-predictions",
+                        "predictions that repeat an earlier one exactly: %s%zu, first in image %s; "
+                        "they count as false positives, so if a second run appended to the files "
+                        "of the first, delete the files and predict again",
+                        all_searched ? "" : "at least ", repeats,
+                        fm_dataset_image_label(predicted, first, &room));
+}

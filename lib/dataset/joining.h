@@ -1,0 +1,54 @@
+/* The steps of fm_join_make(), and what they share. */
+#ifndef FM_DATASET_JOINING_H
+#define FM_DATASET_JOINING_H
+
+#include "base/buffer.h"
+#include "dataset/join.h"
+#include "dataset/lookup.h"
+
+typedef struct fm_joining {
+    fm_context *context;
+    const fm_dataset *truth, *predicted;
+    const fm_join_options *options;
+    fm_join *join;
+    fm_error *err;
+
+    fm_place place; /* The predictions' source, for messages. */
+    bool by_stems;  /* Image ids proved to be file stems, which is Ultralytics' habit. */
+} fm_joining;
+
+fm_status fm_join_images(fm_joining *joining);
+fm_status fm_join_units(const fm_joining *joining);
+fm_status fm_join_classes(const fm_joining *joining);
+fm_status fm_join_doubt_boxes(const fm_joining *joining);
+fm_status fm_join_note_repeats(const fm_joining *joining);
+
+/* In `predicted_class` while classes are joined: not decided yet. */
+#define FM_UNSETTLED (FM_NONE - 1)
+
+/* The step of fm_join_classes() for predicted classes that are known by a number alone. */
+fm_status fm_join_class_ids(const fm_joining *joining);
+
+/* The class's id, or its name if that is a number. */
+bool fm_class_number(const fm_dataset *dataset, size_t class_index, int64_t *number);
+
+/* Fails with "cause (predicted: its classes; truth: its classes); remedy". */
+fm_status fm_join_refuse_classes(const fm_joining *joining, const char *cause, const char *remedy);
+
+/* Leaves a note that begins with the predictions' source. */
+#define fm_join_note(joining, code, format, ...)                                 \
+    fm_context_add_note((joining)->context, (joining)->err, code, "%s: " format, \
+                        (joining)->place.file, __VA_ARGS__)
+
+/* Filled by a program, not read from a file: its ids mean what they say. */
+static inline bool fm_dataset_is_arrays(const fm_dataset *dataset)
+{
+    return dataset->format == NULL;
+}
+
+static inline size_t fm_objects_in_image(const fm_dataset *dataset, size_t image)
+{
+    return dataset->by_image.start[image + 1] - dataset->by_image.start[image];
+}
+
+#endif

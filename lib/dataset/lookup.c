@@ -1,0 +1,194 @@
+#include "dataset/lookup.h"
+
+#include <inttypes.h>
+
+enum {
+    MOST_FOLDERS = 15, /* Above a stem, that can tell two images apart. */
+    MOST_ENDINGS = 2 * (MOST_FOLDERS + 2)
+};
+
+fm_span fm_name_without_extension(fm_span name)
+{
+    static const char *const KNOWN[] = {
+        "jpg", "png",  "jpeg", "bmp",  "tif", "tiff", "webp", "dng",  "mpo", "pfm", "ppm", "pgm",
+        "gif", "avif", "heic", "heif", "jp2", "jfif", "txt",  "json", "xml", "csv", "npy", "npz"};
+    const fm_span extension = fm_path_extension(name);
+    for (size_t i = 0; extension.length > 0 && i < FM_LENGTH(KNOWN); i++) {
+        if (fm_span_alike(extension, fm_span_of(KNOWN[i])))
+            return fm_path_without_extension(name);
+    }
+    return name;
+}
+
+bool fm_id_of_text(fm_span text, int64_t *id)
+{
+    const bool negative = text.length > 1 && text.at[0] == '-';
+    int64_t value = 0;
+    for (size_t i = negative; i < text.length; i++) {
+        if (!fm_is_digit(text.at[i]) || __builtin_mul_overflow(value, 10, &value) ||
+            __builtin_add_overflow(value, text.at[i] - '0', &value))
+            return false;
+    }
+    *id = negative ? -value : value;
+    return text.length > 0;
+}
+
+static uint32_t with_key(const fm_dataset *dataset, fm_span key)
+{
+    const uint32_t text = fm_strings_find(&dataset->strings, key);
+    return text == FM_NONE ? FM_NONE : fm_map_get(&dataset->image_by_key, text);
+}
+
+uint32_t fm_lookup_text_id(const fm_dataset *dataset, fm_span id)
+{
+    const uint32_t image = with_key(dataset, id);
+    int64_t number;
+    if (image != FM_NONE || !fm_id_of_text(id, &number))
+        return image;
+    return fm_map_get(&dataset->image_by_id, (uint64_t)number);
+}
+
+uint32_t fm_lookup_id(const fm_dataset *dataset, int64_t id)
+{
+    const uint32_t image = fm_map_get(&dataset->image_by_id, (uint64_t)id);
+    if (image != FM_NONE || dataset->image_by_key.count == 0)
+        return image;
+    fm_label text;
+    fm_snprintf(text.digits, sizeof text.digits, "%" PRId64, id);
+    return with_key(dataset, fm_span_of(text.digits));
+}
+
+/* ---- Endings */
+
+static uint64_t hash_more(uint64_t hash, fm_span text)
+{
+    uint64_t word;
+    size_t i = 0;
+    for (hash = fm_mix(hash + text.length + 1); i + sizeof word <= text.length; i += sizeof word) {
+        memcpy(&word, text.at + i, sizeof word);
+        hash = fm_mix(hash ^ word);
+    }
+    for (word = 0; i < text.length; i++)
+        word = word << 8 | (unsigned char)text.at[i];
+    return fm_mix(hash ^ word);
+}
+
+static uint64_t hash_stem(fm_span name)
+{
+    return hash_more(0, fm_name_stem(name));
+}
+
+/* Hashes the stem with ever more of its folders, then the same with the extension, and last the
+ * whole path without and with it: the order in which they are tried. */
+static size_t hash_endings(fm_span name, uint64_t endings[MOST_ENDINGS])
+{
+    const fm_span bare = fm_name_without_extension(name);
+    const fm_span extension = {name.at + bare.length, name.length - bare.length};
+
+    size_t count = 0;
+    endings[count++] = hash_stem(name);
+    for (fm_span rest = fm_path_folder(bare); rest.length > 0 && count <= MOST_FOLDERS;) {
+        const fm_span folder = fm_path_name(rest);
+        if (folder.length > 0 && !fm_span_is(folder, ".")) {
+            endings[count] = hash_more(endings[count - 1], folder);
+            count++;
+        }
+        rest.length -= fm_min(rest.length, folder.length + 1);
+    }
+    for (size_t i = 0; i < count; i++)
+        endings[count + i] = hash_more(~endings[i], extension);
+    endings[2 * count] = fm_mix(endings[count - 1]);
+    endings[2 * count + 1] = fm_mix(endings[2 * count - 1]);
+    return 2 * count + 2;
+}
+
+static bool claim(fm_map *map, uint64_t ending, uint32_t image)
+{
+    const uint32_t holder = fm_map_get(map, ending);
+    return fm_map_put(map, ending, holder == FM_NONE || holder == image ? image : FM_SEVERAL);
+}
+
+static bool claim_stem(fm_map *map, fm_span name, uint32_t image)
+{
+    return name.length == 0 || claim(map, hash_stem(name), image);
+}
+
+/* Few stems are shared, and only those need their longer endings. */
+static bool claim_endings(fm_map *map, fm_span name, uint32_t image)
+{
+    if (name.length == 0 || fm_map_get(map, hash_stem(name)) != FM_SEVERAL)
+        return true;
+    uint64_t endings[MOST_ENDINGS];
+    const size_t count = hash_endings(name, endings);
+    bool ok = true;
+    for (size_t i = 1; ok && i < count; i++)
+        ok = claim(map, endings[i], image);
+    return ok;
+}
+
+static bool claim_all(fm_lookup *lookup, const fm_dataset *dataset,
+                      bool (*take)(fm_map *, fm_span, uint32_t))
+{
+    const fm_strings *strings = &dataset->strings;
+    bool ok = true;
+    for (uint32_t i = 0; ok && i < dataset->images.count; i++) {
+        const fm_image *image = &dataset->images.at[i];
+        ok = take(&lookup->by_key, fm_strings_span(strings, image->key), i) &&
+             take(&lookup->by_name, fm_strings_span(strings, image->name), i) &&
+             take(&lookup->by_name, fm_strings_span(strings, image->path), i);
+    }
+    return ok;
+}
+
+bool fm_lookup_make(fm_lookup *lookup, const fm_dataset *dataset)
+{
+    *lookup = (fm_lookup){0};
+    return claim_all(lookup, dataset, claim_stem) && claim_all(lookup, dataset, claim_endings);
+}
+
+void fm_lookup_release(fm_lookup *lookup)
+{
+    fm_map_release(&lookup->by_key);
+    fm_map_release(&lookup->by_name);
+}
+
+static uint32_t find(const fm_map *map, fm_span name)
+{
+    const uint32_t by_stem = map->count ? fm_map_get(map, hash_stem(name)) : FM_NONE;
+    if (by_stem != FM_SEVERAL)
+        return by_stem;
+
+    uint64_t endings[MOST_ENDINGS];
+    const size_t count = hash_endings(name, endings);
+    for (size_t i = 1; i < count; i++) {
+        const uint32_t image = fm_map_get(map, endings[i]);
+        if (fm_is_found(image))
+            return image;
+    }
+    return FM_SEVERAL;
+}
+
+/* An index is better than FM_SEVERAL, and that is better than FM_NONE. */
+static uint32_t better(uint32_t first, uint32_t second)
+{
+    return fm_is_found(first) || first < second ? first : second;
+}
+
+uint32_t fm_lookup_name(const fm_lookup *lookup, fm_span name)
+{
+    name = fm_span_trim(name);
+    if (name.length == 0)
+        return FM_NONE;
+    const uint32_t image = find(&lookup->by_key, name);
+    return fm_is_found(image) ? image : better(image, find(&lookup->by_name, name));
+}
+
+uint32_t fm_lookup_image(const fm_lookup *lookup, const fm_dataset *other, size_t image)
+{
+    const fm_image *it = &other->images.at[image];
+    const uint32_t names[] = {it->key, it->name, it->path};
+    uint32_t found = FM_NONE;
+    for (size_t i = 0; i < FM_LENGTH(names) && !fm_is_found(found); i++)
+        found = better(found, fm_lookup_name(lookup, fm_strings_span(&other->strings, names[i])));
+    return found;
+}

@@ -1,0 +1,55 @@
+/* Finding a dataset's image from what another file calls it.
+ *
+ * A name finds the image with the same stem. Where images share a stem, the folders above it
+ * decide, nearest first; then the extension; then whether the two paths are the same in whole.
+ * Either kind of slash will do. An image's key outranks its file name, which label files often let
+ * go stale. */
+#ifndef FM_DATASET_LOOKUP_H
+#define FM_DATASET_LOOKUP_H
+
+#include "dataset/dataset.h"
+
+/* In place of an index: more than one image fits. */
+#define FM_SEVERAL (FM_NONE - 1)
+
+/* Empty when zeroed. */
+typedef struct fm_lookup {
+    fm_map by_key, by_name; /* From the hashed endings of paths. */
+} fm_lookup;
+
+/* False if memory is short; release it even then. */
+bool fm_lookup_make(fm_lookup *lookup, const fm_dataset *dataset);
+void fm_lookup_release(fm_lookup *lookup);
+
+/* These give an index, FM_NONE or FM_SEVERAL. */
+uint32_t fm_lookup_name(const fm_lookup *lookup, fm_span name);
+uint32_t fm_lookup_image(const fm_lookup *lookup, const fm_dataset *other, size_t image);
+
+/* The image with this id, where "1" and 1 are one id; FM_NONE if there is none. */
+uint32_t fm_lookup_text_id(const fm_dataset *dataset, fm_span id);
+uint32_t fm_lookup_id(const fm_dataset *dataset, int64_t id);
+
+/* A path less its extension, if that is a picture's or a label file's: in "rec.0413" it is not. */
+fm_span fm_name_without_extension(fm_span name);
+
+static inline fm_span fm_name_stem(fm_span name)
+{
+    return fm_path_name(fm_name_without_extension(name));
+}
+
+/* What an image is called on disk: its key, or else its name. Empty if it has only an id. */
+static inline fm_span fm_image_title(const fm_dataset *dataset, size_t image)
+{
+    const fm_image *it = &dataset->images.at[image];
+    return fm_strings_span(&dataset->strings, it->key != FM_NO_TEXT ? it->key : it->name);
+}
+
+/* Reads an id: digits alone, perhaps after a minus sign. */
+bool fm_id_of_text(fm_span text, int64_t *id);
+
+static inline bool fm_is_found(uint32_t index)
+{
+    return index < FM_SEVERAL;
+}
+
+#endif
