@@ -1,6 +1,9 @@
 #include "report/escape.h"
 
+#include <fruitmetrics/report.h>
+
 #include "codec/character.h"
+#include "codec/json_writer.h"
 
 #define ASCII_COUNT 128
 
@@ -116,4 +119,16 @@ void fm_put_escaped(fm_buffer *out, fm_output output, fm_span text)
         fm_buffer_put_span(out, escape ? fm_span_of(escape) : character.bytes);
         previous = character.code;
     }
+}
+
+fm_status fm_escape(const char *text, fm_output output, char **escaped, fm_error *err)
+{
+    if (!escaped)
+        return fm_fail(err, FM_ERROR_ARGUMENT, "there is no place for the escaped text");
+    fm_buffer out = {0};
+    if (output == FM_OUTPUT_JSON)
+        fm_json_write_text(&(fm_json_writer){.out = &out}, NULL, text);
+    else
+        fm_put_escaped(&out, output, fm_span_of(text));
+    return fm_buffer_hand_over(&out, escaped, err);
 }

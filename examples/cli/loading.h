@@ -1,0 +1,26 @@
+/* The flags that say how to read datasets. A command's settings hold a cli_loading, and its groups
+ * list {&cli_loading_flags, offsetof(settings, loading)}, then cli_prediction_flags at the same
+ * offset if it reads predictions. */
+#ifndef CLI_LOADING_H
+#define CLI_LOADING_H
+
+#include <fruitmetrics/load.h>
+
+#include "cli.h"
+
+typedef struct cli_loading {
+    fm_load_options truth; /* Ready to use for labels, or for a command's only dataset. */
+    fm_load_options own;   /* What the --pred- flags set. */
+} cli_loading;
+
+extern const cli_group cli_loading_flags, cli_prediction_flags;
+
+void cli_loading_init(cli_loading *loading);
+
+/* For predictions that are read beside a truth, which --format and --columns describe. */
+fm_load_options cli_prediction_options(const cli_loading *loading);
+
+/* For predictions that are read alone: --format and --pred-format mean the same. */
+fm_load_options cli_lone_prediction_options(const cli_loading *loading);
+
+#endif
