@@ -17,7 +17,7 @@ const char *cli_flag_label(const cli_flag *flag)
 {
     static char label[LONGEST_LABEL];
     const char *space = flag->value ? " " : "", *value = flag->value ? flag->value : "";
-    if (flag->name[1] == '\0')
+    if (flag->letter && flag->name[1] == '\0')
         snprintf(label, sizeof label, "-%s%s%s", flag->name, space, value);
     else if (flag->letter)
         snprintf(label, sizeof label, "-%c, --%s%s%s", flag->letter, flag->name, space, value);
@@ -65,7 +65,8 @@ static void print_usage(const cli_command *command)
     for (size_t g = 0; (group = cli_group_at(command, g)); g++)
         for (const cli_flag *flag = group->flags; flag < group->flags + group->count; flag++)
             if (flag->required)
-                printf(" %s%s %s", flag->name[1] ? "--" : "-", flag->name, flag->value);
+                printf(" %s%s %s", flag->letter && !flag->name[1] ? "-" : "--", flag->name,
+                       flag->value);
     puts(" [FLAGS]\n");
 }
 

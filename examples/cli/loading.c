@@ -51,12 +51,6 @@ static const cli_flag prediction_flags[] = {
 const cli_group cli_loading_flags = CLI_GROUP("Reading datasets", loading_flags);
 const cli_group cli_prediction_flags = CLI_GROUP("Reading predictions", prediction_flags);
 
-void cli_loading_init(cli_loading *loading)
-{
-    fm_load_options_init(&loading->truth, sizeof loading->truth);
-    fm_load_options_init(&loading->own, sizeof loading->own);
-}
-
 static const char *either(const char *preferred, const char *other)
 {
     return preferred ? preferred : other;

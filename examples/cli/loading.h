@@ -15,7 +15,11 @@ typedef struct cli_loading {
 
 extern const cli_group cli_loading_flags, cli_prediction_flags;
 
-void cli_loading_init(cli_loading *loading);
+static inline void cli_loading_init(cli_loading *loading)
+{
+    fm_load_options_init(&loading->truth, sizeof loading->truth);
+    fm_load_options_init(&loading->own, sizeof loading->own);
+}
 
 /* For predictions that are read beside a truth, which --format and --columns describe. */
 fm_load_options cli_prediction_options(const cli_loading *loading);
