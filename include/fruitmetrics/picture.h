@@ -30,4 +30,9 @@ FM_API fm_status fm_picture_load(const fm_context *context, const char *path, fm
 FM_API fm_status fm_picture_encode(const fm_picture *picture, fm_picture_format format,
                                    void **bytes, size_t *size, fm_error *err);
 
+/* Writes the format that the path ends in: .png, .jpg or .jpeg. The file appears whole or not at
+ * all, and never replaces one that was read through the same context. */
+FM_API fm_status fm_picture_save(const fm_context *context, const char *path,
+                                 const fm_picture *picture, fm_error *err);
+
 #endif

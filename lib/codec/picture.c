@@ -1,4 +1,5 @@
 #include "base/memory.h"
+#include "base/output.h"
 #include "codec/picture_formats.h"
 
 enum { RGB = 3 };
@@ -193,4 +194,23 @@ fm_status fm_picture_encode(const fm_picture *picture, fm_picture_format format,
     *bytes = file.at;
     *size = file.length;
     return FM_OK;
+}
+
+fm_status fm_picture_save(const fm_context *context, const char *path, const fm_picture *picture,
+                          fm_error *err)
+{
+    const fm_span extension = fm_path_extension(fm_span_of(path));
+    const bool png = fm_span_alike(extension, fm_span_of("png"));
+    if (!png && !fm_span_alike(extension, fm_span_of("jpg")) &&
+        !fm_span_alike(extension, fm_span_of("jpeg")))
+        return fm_fail_at(err, FM_ERROR_ARGUMENT, ((fm_place){path, 0}),
+                          "the name gives no picture format; end it in .png or .jpg");
+
+    fm_buffer file = {0};
+    fm_status status =
+        fm_picture_write(picture, png ? FM_PICTURE_PNG : FM_PICTURE_JPEG, &file, err);
+    if (status == FM_OK)
+        status = fm_file_write_buffer(context, path, &file, err);
+    fm_buffer_release(&file);
+    return status;
 }
