@@ -1,0 +1,109 @@
+#include "kernel/blur.h"
+
+/* The sums of one block stay in registers while the taps go by. */
+#if defined(__AVX512F__)
+enum { FIXED_BLOCK = FM_BLUR_BLOCK };
+#elif defined(__AVX2__)
+enum { FIXED_BLOCK = FM_BLUR_BLOCK / 2 };
+#else
+enum { FIXED_BLOCK = FM_BLUR_BLOCK / 4 };
+#endif
+
+static void blur_exact(const fm_taps *taps, const double *restrict in, size_t step, size_t count,
+                       double *restrict out)
+{
+    const size_t radius = taps->radius;
+    for (size_t start = 0; start < count; start += FM_DOUBLE_LANES) {
+        const double *before = in + start;
+        const double *after = before + 2 * radius * step;
+        double sum[FM_DOUBLE_LANES];
+        for (size_t i = 0; i < FM_DOUBLE_LANES; i++)
+            sum[i] = before[radius * step + i] * taps->exact[radius];
+        for (size_t tap = 0; tap < radius; tap++, before += step, after -= step)
+            for (size_t i = 0; i < FM_DOUBLE_LANES; i++)
+                sum[i] += (before[i] + after[i]) * taps->exact[tap];
+        for (size_t i = 0; i < FM_DOUBLE_LANES; i++)
+            out[start + i] = sum[i];
+    }
+}
+
+static inline uint16_t weigh(uint16_t level, uint16_t weight)
+{
+    return (uint16_t)((uint32_t)level * weight >> 16);
+}
+
+static void blur_fixed(const fm_taps *taps, const uint16_t *restrict in, size_t step, size_t count,
+                       uint16_t *restrict out)
+{
+    const size_t radius = taps->radius;
+    for (size_t start = 0; start < count; start += FIXED_BLOCK) {
+        const uint16_t *before = in + start;
+        const uint16_t *after = before + 2 * radius * step;
+        uint16_t sum[FIXED_BLOCK];
+        for (size_t i = 0; i < FIXED_BLOCK; i++)
+            sum[i] = weigh(before[radius * step + i], taps->fixed[radius]);
+        for (size_t tap = 0; tap < radius; tap++, before += step, after -= step)
+            for (size_t i = 0; i < FIXED_BLOCK; i++)
+                sum[i] += weigh((uint16_t)(before[i] + after[i]), taps->fixed[tap]);
+        for (size_t i = 0; i < FIXED_BLOCK; i++)
+            out[start + i] = sum[i];
+    }
+}
+
+/* Stands in for 0, to keep out the subnormal tails of blobs, which some processors are slow on. */
+static inline float positive(float value)
+{
+    const float nothing = 1e-25F;
+    return value > nothing ? value : nothing;
+}
+
+static double blur_at_point(const fm_taps *taps, const fm_floats *window)
+{
+    const size_t radius = taps->radius;
+    const ptrdiff_t pitch = window->pitch;
+    float lanes[FM_FLOAT_LANES] = {0};
+    for (size_t start = 0; start < window->width; start += FM_FLOAT_LANES) {
+        const float *above = window->at + start;
+        const float *below = above + 2 * (ptrdiff_t)radius * pitch;
+        float sum[FM_FLOAT_LANES] = {0};
+        for (size_t tap = 0; tap < radius; tap++, above += pitch, below -= pitch)
+#pragma GCC unroll 1
+            for (size_t i = 0; i < FM_FLOAT_LANES; i++)
+                sum[i] += (positive(above[i]) + positive(below[i])) * taps->single[tap];
+#pragma GCC unroll 1
+        for (size_t i = 0; i < FM_FLOAT_LANES; i++)
+            lanes[i] +=
+                (sum[i] + positive(above[i]) * taps->single[radius]) * taps->single[start + i];
+    }
+
+    double total = 0;
+    for (size_t i = 0; i < FM_FLOAT_LANES; i++)
+        total += lanes[i];
+    return total;
+}
+
+static inline int16_t higher(int16_t a, int16_t b)
+{
+    return a > b ? a : b;
+}
+
+static inline int16_t highest_of_three(const uint16_t *row)
+{
+    return higher(higher((int16_t)row[0], (int16_t)row[1]), (int16_t)row[2]);
+}
+
+static void mark_tops(const uint16_t *restrict levels, size_t pitch, size_t count, uint16_t least,
+                      uint16_t slack, uint8_t *restrict marks)
+{
+    for (size_t start = 0; start < count; start += FM_BLUR_BLOCK) {
+        for (size_t lane = 0; lane < FM_BLUR_BLOCK; lane++) {
+            const uint16_t *above = levels + start + lane;
+            const uint16_t *row = above + pitch;
+            const int16_t around = higher(highest_of_three(above), highest_of_three(row + pitch));
+            const int16_t top = higher(higher(around, highest_of_three(row)), (int16_t)least);
+            marks[start + lane] = (int16_t)row[1] >= (int16_t)(top - slack);
+        }
+    }
+}
+
+const fm_blur_kernels FM_KERNEL(blur) = {blur_exact, blur_fixed, blur_at_point, mark_tops};
