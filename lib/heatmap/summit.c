@@ -61,11 +61,13 @@ static fm_candidate lone_candidate(const neighbourhood *around, const fm_strided
 
 static bool add_flat_pixel(const neighbourhood *around, uint32_t equals, fm_scout *scout)
 {
-    fm_flat *last = scout->flats.count ? &scout->flats.at[scout->flats.count - 1] : NULL;
-    if (last && last->y == around->y && last->x + last->length == around->x) {
-        last->length++;
-        last->equals += equals;
-        return true;
+    if (scout->flats.count > 0) {
+        fm_flat *last = &scout->flats.at[scout->flats.count - 1];
+        if (last->y == around->y && last->x + last->length == around->x) {
+            last->length++;
+            last->equals += equals;
+            return true;
+        }
     }
     return FM_PUSH(scout->flats, (fm_flat){(uint32_t)around->x, (uint32_t)around->y, 1,
                                            around->at[1][1], equals});

@@ -66,10 +66,11 @@ static double blur_at_point(const fm_taps *taps, const fm_floats *window)
         const float *above = window->at + start;
         const float *below = above + 2 * (ptrdiff_t)radius * pitch;
         float sum[FM_FLOAT_LANES] = {0};
-        for (size_t tap = 0; tap < radius; tap++, above += pitch, below -= pitch)
+        for (size_t tap = 0; tap < radius; tap++, above += pitch, below -= pitch) {
 #pragma GCC unroll 1
             for (size_t i = 0; i < FM_FLOAT_LANES; i++)
                 sum[i] += (positive(above[i]) + positive(below[i])) * taps->single[tap];
+        }
 #pragma GCC unroll 1
         for (size_t i = 0; i < FM_FLOAT_LANES; i++)
             lanes[i] +=
