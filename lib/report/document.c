@@ -42,10 +42,27 @@ fm_table *fm_document_table(fm_document *document, const char *name)
     return &block->table;
 }
 
+fm_figure *fm_document_figure(fm_document *document, const char *name)
+{
+    fm_block *block = add_block(document, FM_BLOCK_FIGURE);
+    fm_buffer_put_span(&block->text, fm_span_of(name));
+    return &block->figure;
+}
+
+void fm_document_plot(fm_document *document, const char *name, fm_plot *plot, const char *caption)
+{
+    fm_figure *figure = fm_document_figure(document, name);
+    fm_plot_write_svg(plot, &figure->svg);
+    fm_buffer_put_span(&figure->caption, fm_span_of(caption));
+    fm_plot_release(plot);
+}
+
 static void release_contents(fm_block *block)
 {
     fm_buffer_release(&block->text);
     fm_table_release(&block->table);
+    fm_buffer_release(&block->figure.svg);
+    fm_buffer_release(&block->figure.caption);
 }
 
 void fm_document_release(fm_document *document)
@@ -91,6 +108,39 @@ static void write_sentence(const fm_block *previous, const fm_block *block, fm_o
         fm_buffer_put(out, markups[output].paragraph_end);
 }
 
+static bool is_figure(const fm_block *block)
+{
+    return block && block->kind == FM_BLOCK_FIGURE;
+}
+
+static void write_figure(const fm_block *previous, const fm_block *block, fm_buffer *out)
+{
+    out->failed |= block->figure.svg.failed || block->figure.caption.failed;
+    fm_buffer_put(out, is_figure(previous) ? "<figure>\n" : "<div class=\"figures\">\n<figure>\n");
+    fm_buffer_put_span(out, fm_buffer_span(&block->figure.svg));
+    fm_buffer_put(out, "<figcaption>");
+    fm_put_escaped(out, FM_OUTPUT_HTML, fm_buffer_span(&block->figure.caption));
+    fm_buffer_put(out, "</figcaption>\n</figure>\n");
+    fm_buffer_put(out, is_figure(block->next) ? "" : "</div>\n");
+}
+
+static void write_table(const fm_block *block, fm_output output, size_t most_rows, fm_buffer *out)
+{
+    const size_t rows = fm_table_row_count(&block->table);
+    fm_table shown = block->table;
+    shown.cells.count = fm_min(rows, most_rows) * shown.heads.count;
+    fm_table_write(&shown, output, out);
+    if (rows <= most_rows)
+        return;
+    fm_block remark = {.kind = FM_BLOCK_SENTENCE};
+    fm_buffer_printf(&remark.text,
+                     "These are the first %zu of %zu rows; tables/%s.csv has them all.", most_rows,
+                     rows, fm_buffer_text(&block->text));
+    out->failed |= remark.text.failed;
+    write_sentence(NULL, &remark, output, out);
+    fm_buffer_release(&remark.text);
+}
+
 static bool follows_closely(const fm_block *previous, const fm_block *block, fm_output output)
 {
     return !previous || output == FM_OUTPUT_HTML || (is_sentence(previous) && is_sentence(block)) ||
@@ -98,7 +148,7 @@ static bool follows_closely(const fm_block *previous, const fm_block *block, fm_
 }
 
 static void write_block(const fm_block *previous, const fm_block *block, fm_output output,
-                        fm_buffer *out)
+                        size_t most_rows, fm_buffer *out)
 {
     out->failed |= block->text.failed;
     if (!follows_closely(previous, block, output))
@@ -113,23 +163,34 @@ static void write_block(const fm_block *previous, const fm_block *block, fm_outp
         write_sentence(previous, block, output, out);
         break;
     case FM_BLOCK_TABLE:
-        fm_table_write(&block->table, output, out);
+        write_table(block, output, most_rows, out);
         break;
+    case FM_BLOCK_FIGURE:
+        write_figure(previous, block, out);
+        break;
+    }
+}
+
+void fm_document_write_abridged(const fm_document *document, fm_output output, size_t most_rows,
+                                fm_buffer *out)
+{
+    out->failed |= document->failed;
+    const fm_block *previous = NULL;
+    for (const fm_block *block = document->first; block; block = block->next) {
+        if (output == FM_OUTPUT_CSV && block->kind == FM_BLOCK_TABLE) {
+            fm_table_write(&block->table, output, out);
+            return;
+        }
+        if (output == FM_OUTPUT_CSV || (is_figure(block) && output != FM_OUTPUT_HTML))
+            continue;
+        write_block(previous, block, output, most_rows, out);
+        previous = block;
     }
 }
 
 void fm_document_write(const fm_document *document, fm_output output, fm_buffer *out)
 {
-    out->failed |= document->failed;
-    const fm_block *previous = NULL;
-    for (const fm_block *block = document->first; block; previous = block, block = block->next) {
-        if (output != FM_OUTPUT_CSV) {
-            write_block(previous, block, output, out);
-        } else if (block->kind == FM_BLOCK_TABLE) {
-            fm_table_write(&block->table, output, out);
-            return;
-        }
-    }
+    fm_document_write_abridged(document, output, SIZE_MAX, out);
 }
 
 static void write_notes(fm_json_writer *json, const fm_context *context)

@@ -11,15 +11,26 @@
 
 #include "base/context.h"
 #include "codec/json_writer.h"
+#include "report/plot.h"
 #include "report/table.h"
 
-typedef enum fm_block_kind { FM_BLOCK_HEADING, FM_BLOCK_SENTENCE, FM_BLOCK_TABLE } fm_block_kind;
+typedef enum fm_block_kind {
+    FM_BLOCK_HEADING,
+    FM_BLOCK_SENTENCE,
+    FM_BLOCK_TABLE,
+    FM_BLOCK_FIGURE
+} fm_block_kind;
+
+typedef struct fm_figure {
+    fm_buffer svg, caption;
+} fm_figure;
 
 typedef struct fm_block {
     struct fm_block *next;
     fm_block_kind kind;
-    fm_buffer text; /* A table's name. */
+    fm_buffer text; /* A table's or a figure's name. */
     fm_table table;
+    fm_figure figure;
 } fm_block;
 
 typedef struct fm_document {
@@ -37,8 +48,19 @@ fm_buffer *fm_document_sentence(fm_document *document, const char *format, ...) 
 /* A table to fill, never NULL, that the document owns. `name` names its files in a report. */
 fm_table *fm_document_table(fm_document *document, const char *name);
 
+/* A figure to fill, which only HTML shows. One without a name gets no file in a report. */
+fm_figure *fm_document_figure(fm_document *document, const char *name);
+
+/* Draws the plot as a figure, and releases it. */
+void fm_document_plot(fm_document *document, const char *name, fm_plot *plot, const char *caption);
+
 /* Appends the document; HTML is a fragment. CSV has room for the first table alone. */
 void fm_document_write(const fm_document *document, fm_output output, fm_buffer *out);
+
+/* The same, but a longer table is cut short, with a sentence that names its file in a report. */
+void fm_document_write_abridged(const fm_document *document, fm_output output, size_t most_rows,
+                                fm_buffer *out);
+
 void fm_document_release(fm_document *document);
 
 typedef struct fm_renderer {
