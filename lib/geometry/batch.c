@@ -1,5 +1,7 @@
 #include "geometry/batch.h"
 
+#include "base/memory.h"
+
 /* So that the matrices' size in bytes fits a ptrdiff_t. */
 #define MOST_PAIRS ((size_t)PTRDIFF_MAX / sizeof(double))
 
@@ -29,11 +31,6 @@ static fm_status check_offsets(const int64_t *offsets, size_t images, size_t cou
     return FM_OK;
 }
 
-static size_t boxes_in(const int64_t *offsets, size_t image, size_t count)
-{
-    return offsets ? (size_t)(offsets[image + 1] - offsets[image]) : count;
-}
-
 /* `starts` may be NULL. */
 static fm_status count_pairs(const fm_batch *batch, int64_t *starts, size_t *pairs, fm_error *err)
 {
@@ -43,8 +40,8 @@ static fm_status count_pairs(const fm_batch *batch, int64_t *starts, size_t *pai
     *pairs = 0;
     for (size_t image = 0; image < fm_batch_images(batch); image++) {
         size_t added;
-        if (__builtin_mul_overflow(boxes_in(batch->a_offsets, image, batch->a.count),
-                                   boxes_in(batch->b_offsets, image, batch->b.count), &added) ||
+        if (__builtin_mul_overflow(fm_batch_rows(batch, image), fm_batch_columns(batch, image),
+                                   &added) ||
             added > MOST_PAIRS - *pairs)
             return fm_fail(err, FM_ERROR_LIMIT, "there are more pairs than memory can address");
         *pairs += added;
@@ -69,11 +66,24 @@ fm_status fm_batch_check_shape(const fm_batch *batch, fm_error *err)
     return check_lists(batch, err);
 }
 
-fm_status fm_batch_check(const fm_context *context, const fm_batch *batch, size_t *pairs,
-                         fm_error *err)
+fm_status fm_batch_check(const fm_context *context, const fm_batch *batch, const void *out,
+                         size_t *pairs, fm_error *err)
 {
     FM_TRY(fm_batch_check_shape(batch, err));
     FM_TRY(count_pairs(batch, NULL, pairs, err));
+    if (*pairs > 0 && !out)
+        return fm_fail(err, FM_ERROR_ARGUMENT, "there is no array for the results");
     FM_TRY(fm_boxes_check_values(context, batch->type, batch->a, "a", err));
     return fm_boxes_check_values(context, batch->type, batch->b, "b", err);
+}
+
+fm_cursor fm_cursor_skip(const fm_batch *batch, fm_cursor at, size_t pairs, size_t least_rows)
+{
+    const size_t goal = at.pair + pairs;
+    while (at.row < batch->a.count && at.pair < goal) {
+        const size_t columns = fm_max(fm_batch_columns(batch, at.image), 1);
+        const size_t wanted = fm_max(fm_pieces(goal - at.pair, columns), least_rows);
+        at = fm_cursor_advance(batch, at, fm_min(wanted, fm_cursor_rows_left(batch, at)));
+    }
+    return at;
 }

@@ -10,55 +10,33 @@ enum {
     THREAD_PAIRS = 1 << 18,
 };
 
-/* A row of `a`, and the place of its first number in the output. */
-typedef struct cursor {
-    size_t image, row, pair;
-} cursor;
-
 typedef struct matrix_job {
     fm_measure measure;
-    fm_batch batch; /* Always with offsets. */
+    const fm_batch *batch;
     const fm_matrix_loops *loops;
     char *out;
-    FM_VECTOR(cursor) cuts;
+    FM_VECTOR(fm_cursor) cuts;
 } matrix_job;
 
-static size_t columns_of(const fm_batch *batch, size_t image)
+static void fill_rows(const matrix_job *job, fm_cursor at, size_t rows)
 {
-    return (size_t)(batch->b_offsets[image + 1] - batch->b_offsets[image]);
-}
-
-static size_t rows_left(const fm_batch *batch, cursor at)
-{
-    return (size_t)batch->a_offsets[at.image + 1] - at.row;
-}
-
-/* Moves on by some rows of this image, and to the next image after its last. */
-static cursor advance(const fm_batch *batch, cursor at, size_t rows)
-{
-    const bool ends_image = rows == rows_left(batch, at);
-    return (cursor){at.image + ends_image, at.row + rows,
-                    at.pair + rows * columns_of(batch, at.image)};
-}
-
-static void fill_rows(const matrix_job *job, cursor at, size_t rows)
-{
-    const fm_batch *batch = &job->batch;
-    const size_t first = (size_t)batch->b_offsets[at.image];
-    const size_t end = first + columns_of(batch, at.image);
+    const fm_batch *batch = job->batch;
+    const size_t first = fm_batch_first_column(batch, at.image);
+    const size_t end = fm_batch_first_column(batch, at.image + 1);
+    const bool crowds = batch->crowd && job->measure == FM_MEASURE_IOU;
     job->loops->fill(job->measure, fm_boxes_slice(batch->type, batch->a, at.row, at.row + rows),
                      fm_boxes_slice(batch->type, batch->b, first, end),
-                     batch->crowd ? batch->crowd + first : NULL,
+                     crowds ? batch->crowd + first : NULL,
                      job->out + at.pair * fm_real_size(batch->type));
 }
 
-static void fill_run(const matrix_job *job, cursor at, size_t end_row)
+static void fill_run(const matrix_job *job, fm_cursor at, size_t end_row)
 {
     while (at.row < end_row) {
-        const size_t rows = fm_min(rows_left(&job->batch, at), end_row - at.row);
+        const size_t rows = fm_min(fm_cursor_rows_left(job->batch, at), end_row - at.row);
         if (rows > 0)
             fill_rows(job, at, rows);
-        at = advance(&job->batch, at, rows);
+        at = fm_cursor_advance(job->batch, at, rows);
     }
 }
 
@@ -70,24 +48,13 @@ static fm_status fill_task(void *data, size_t task, unsigned worker, fm_error *e
     return FM_OK;
 }
 
-static cursor end_of_run(const fm_batch *batch, cursor at)
-{
-    const size_t goal = at.pair + RUN_PAIRS;
-    while (at.row < batch->a.count && at.pair < goal) {
-        const size_t columns = fm_max(columns_of(batch, at.image), 1);
-        const size_t wanted = fm_max(fm_pieces(goal - at.pair, columns), RUN_ROWS);
-        at = advance(batch, at, fm_min(wanted, rows_left(batch, at)));
-    }
-    return at;
-}
-
 static bool cut_runs(matrix_job *job)
 {
-    cursor at = {0};
+    fm_cursor at = {0};
     while (FM_PUSH(job->cuts, at)) {
-        if (at.row == job->batch.a.count)
+        if (at.row == job->batch->a.count)
             return true;
-        at = end_of_run(&job->batch, at);
+        at = fm_cursor_skip(job->batch, at, RUN_PAIRS, RUN_ROWS);
     }
     return false;
 }
@@ -109,26 +76,14 @@ static fm_status measure_batch(const fm_context *context, fm_measure measure, co
                                void *out, fm_error *err)
 {
     size_t pairs;
-    FM_TRY(fm_batch_check(context, batch, &pairs, err));
+    FM_TRY(fm_batch_check(context, batch, out, &pairs, err));
     if (pairs == 0)
         return FM_OK;
-    if (!out)
-        return fm_fail(err, FM_ERROR_ARGUMENT, "there is no array for the results");
 
-    const int64_t all_of_a[] = {0, (int64_t)batch->a.count};
-    const int64_t all_of_b[] = {0, (int64_t)batch->b.count};
-    matrix_job job = {.measure = measure, .batch = *batch, .out = out};
-    job.loops = fm_matrix_loops_for(context, batch->type);
-    if (!batch->a_offsets) {
-        job.batch.a_offsets = all_of_a;
-        job.batch.b_offsets = all_of_b;
-    }
-    if (measure != FM_MEASURE_IOU)
-        job.batch.crowd = NULL;
-
+    matrix_job job = {measure, batch, fm_matrix_loops_for(context, batch->type), out, {0}};
     if (pairs > RUN_PAIRS)
         return fill_in_runs(context, &job, pairs, err);
-    fill_run(&job, (cursor){0}, batch->a.count);
+    fill_run(&job, (fm_cursor){0}, batch->a.count);
     return FM_OK;
 }
 

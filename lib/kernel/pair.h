@@ -10,10 +10,16 @@
 
 #include <fruitmetrics/boxes.h>
 
+/* Each processor does its own spelling of a minimum in one instruction. They differ only for NaN
+ * and in the sign of 0, so finite boxes give the same bits. */
 #ifdef __CUDACC__
 #define FM_PAIR_INLINE static __host__ __device__ __forceinline__
+#define FM_LESSER(a, b) FM_TYPED(fmin)(a, b)
+#define FM_GREATER(a, b) FM_TYPED(fmax)(a, b)
 #else
 #define FM_PAIR_INLINE static inline
+#define FM_LESSER(a, b) ((a) < (b) ? (a) : (b))
+#define FM_GREATER(a, b) ((a) > (b) ? (a) : (b))
 #endif
 
 typedef struct fm_boxf {

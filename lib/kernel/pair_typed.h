@@ -42,8 +42,7 @@ FM_PAIR_INLINE FM_REAL FM_TYPED(fm_pair_overlap)(FM_REAL a_start, FM_REAL a_leng
 {
     const FM_REAL a_end = a_start + a_length;
     const FM_REAL b_end = b_start + b_length;
-    const FM_REAL shared =
-        (a_end < b_end ? a_end : b_end) - (a_start > b_start ? a_start : b_start);
+    const FM_REAL shared = FM_LESSER(a_end, b_end) - FM_GREATER(a_start, b_start);
     return shared > 0 ? shared : 0;
 }
 

@@ -1,7 +1,7 @@
 # A folder of lib/ may include only itself and folders of a lower level, and only codec/ may
 # include the headers of other libraries.
 BEGIN {
-    count = split("base:0 kernel:1 stats:1 codec:2 geometry:2 heatmap:2 cuda:2 dataset:3 " \
+    count = split("base:0 kernel:1 stats:1 codec:2 geometry:2 heatmap:2 cuda:3 dataset:3 " \
                   "format:4 match:4 metric:5 eval:6 count:6 report:7", entries, " ")
     for (i = 1; i <= count; i++) {
         split(entries[i], entry, ":")

@@ -1,0 +1,82 @@
+"""The C calls on plain arrays, bound for the oracle tests and the benchmarks."""
+
+import ctypes
+from ctypes import POINTER, Structure, c_char, c_int, c_size_t, c_uint, c_uint64, c_void_p
+
+import numpy as np
+
+XYWH, XYXY, CXCYWH, XY = range(4)
+TYPES = {np.dtype(np.float64): 0, np.dtype(np.float32): 1}
+
+
+class Error(Structure):
+    _fields_ = (
+        ("status", c_int),
+        ("line", c_uint64),
+        ("file", c_char * 1024),
+        ("message", c_char * 3072),
+    )
+
+
+class Boxes(Structure):
+    _fields_ = (("values", c_void_p), ("count", c_size_t), ("layout", c_int), ("stride", c_size_t))
+
+
+class Batch(Structure):
+    _fields_ = (
+        ("type", c_int),
+        ("a", Boxes),
+        ("b", Boxes),
+        ("crowd", c_void_p),
+        ("images", c_size_t),
+        ("a_offsets", c_void_p),
+        ("b_offsets", c_void_p),
+    )
+
+
+def address(array):
+    """Several times quicker than `array.ctypes.data`."""
+    if array is None or array.size == 0:
+        return None
+    return ctypes.addressof(c_char.from_buffer(array))
+
+
+def offsets_of(counts):
+    return np.r_[0, np.cumsum(counts)].astype(np.int64)
+
+
+def batch_of(a, b, layout, offsets=None, crowd=None):
+    """The arrays must be contiguous, and outlive the batch."""
+    boxes = [Boxes(address(array), len(array), layout) for array in (a, b)]
+    ragged = (len(offsets[0]) - 1, *map(address, offsets)) if offsets else ()
+    return Batch(TYPES[a.dtype], *boxes, address(crowd), *ragged)
+
+
+class Primitives:
+    def __init__(self, path, threads=0):
+        self.c = ctypes.CDLL(str(path))
+        self.c.fm_context_new.restype = c_void_p
+        self.context = c_void_p(self.c.fm_context_new())
+        self.c.fm_context_set_threads(self.context, c_uint(threads))
+        self.error = Error()
+        arrays = [c_void_p, c_size_t] * 2
+        self.c.fm_iou_matrix.argtypes = [c_void_p, c_int, c_int, *arrays, *[c_void_p] * 3]
+        for call in (self.c.fm_iou_batch, self.c.fm_distance_batch):
+            call.argtypes = [c_void_p, POINTER(Batch), c_void_p, c_void_p]
+        self.err = c_void_p(ctypes.addressof(self.error))
+
+    def check(self, status):
+        if status != 0:
+            raise ValueError(self.error.message.decode())
+
+    def iou(self, a, b, layout, crowd=None):
+        out = np.empty((len(a), len(b)), a.dtype)
+        arrays = address(a), len(a), address(b), len(b), address(crowd), address(out)
+        self.check(self.c.fm_iou_matrix(self.context, TYPES[a.dtype], layout, *arrays, self.err))
+        return out
+
+    def matrices(self, measure, a, b, layout, offsets):
+        out = np.empty(np.diff(offsets[0]) @ np.diff(offsets[1]), a.dtype)
+        call = getattr(self.c, f"fm_{measure}_batch")
+        self.check(call(self.context, batch_of(a, b, layout, offsets), address(out), self.err))
+        return out
