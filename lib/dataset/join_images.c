@@ -26,9 +26,20 @@ static bool any_image_named(const fm_dataset *dataset)
     return false;
 }
 
+static bool is_anonymous(const fm_image *image)
+{
+    return !has_id(image) && image->key == FM_NO_TEXT;
+}
+
+/* Only arrays have anonymous images, and their caller lists both sides in one order. */
 static uint32_t find_by_id(const fm_joining *joining, size_t predicted)
 {
     const fm_image *image = &joining->predicted->images.at[predicted];
+    if (is_anonymous(image))
+        return joining->truth->images.count == joining->predicted->images.count &&
+                       is_anonymous(&joining->truth->images.at[predicted])
+                   ? (uint32_t)predicted
+                   : FM_NONE;
     if (has_id(image))
         return fm_lookup_id(joining->truth, image->id);
     return fm_lookup_text_id(joining->truth, fm_image_title(joining->predicted, predicted));
@@ -139,6 +150,11 @@ static fm_status choose(fm_joining *joining, reading *by_id, reading *by_name,
     *chosen = by_id;
     read_by_id(joining, by_id);
     const bool complete = by_id->found == predicted->images.count;
+    if (!has_numbers && predicted->image_by_key.count == 0 && !complete)
+        return fm_refuse(joining->err, joining->place,
+                         "has %zu images without ids or names, against the truth's %zu; give both "
+                         "sides ids, or neither and the same images in the same order",
+                         predicted->images.count, truth->images.count);
     if (joining->options->same_ids || !truth_named)
         return FM_OK;
     if (complete && !named && (has_numbers ? ids_trusted : truth->image_by_id.count == 0))
