@@ -60,7 +60,7 @@ typedef struct fm_loaded {
 
 typedef enum fm_format_files {
     FM_FILE_FOR_DATASET, /* One file holds everything, so a folder may hold only one. */
-    FM_FILE_FOR_IMAGE,   /* Each file is one image. An empty file is an image without objects. */
+    FM_FILE_FOR_IMAGE,   /* Each file is one image. */
     FM_FILES_EITHER      /* Each file is one image or several, and those of a folder add up. */
 } fm_format_files;
 
@@ -74,7 +74,8 @@ typedef struct fm_format {
 
     fm_confidence (*recognize)(const fm_sample *sample);
 
-    /* Appends to a dataset that may hold earlier files, and is thrown away after a failure.
+    /* Only a format that reads .txt files is given empty ones; the loader refuses the others.
+     * Appends to a dataset that may hold earlier files, and is thrown away after a failure.
      * Threads call it together, each with its own dataset and scratch. */
     fm_status (*read)(fm_input *input, fm_dataset *dataset, fm_error *err);
 
@@ -97,6 +98,17 @@ static inline uint32_t fm_input_image(fm_input *input, fm_dataset *dataset)
 static inline fm_place fm_input_place(const fm_input *input, uint64_t line)
 {
     return (fm_place){input->source->name, line};
+}
+
+/* How the command line spells these options for this side of an evaluation. */
+static inline const char *fm_columns_flag(const fm_load_options *options)
+{
+    return options->predictions ? "--pred-columns" : "--columns";
+}
+
+static inline const char *fm_format_flag(const fm_load_options *options)
+{
+    return options->predictions ? "--pred-format" : "--format";
 }
 
 #endif

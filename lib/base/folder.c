@@ -1,0 +1,144 @@
+#include "base/folder.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/map.h"
+
+void fm_path_set(fm_path *path, fm_span text)
+{
+    path->length = text.length < sizeof path->text ? text.length : 0;
+    memmove(path->text, text.at, path->length);
+    path->text[path->length] = '\0';
+}
+
+void fm_path_append(fm_path *path, fm_span text)
+{
+    const bool fits = path->length > 0 && text.length < sizeof path->text - path->length;
+    if (fits)
+        memmove(path->text + path->length, text.at, text.length);
+    path->length = fits ? path->length + text.length : 0;
+    path->text[path->length] = '\0';
+}
+
+void fm_path_join(fm_path *path, fm_span folder, fm_span name)
+{
+    if (folder.length == 0 || (name.length > 0 && name.at[0] == '/')) {
+        fm_path_set(path, name);
+        return;
+    }
+    const bool needs_slash = name.length > 0 && folder.at[folder.length - 1] != '/';
+    fm_path_set(path, folder);
+    if (needs_slash)
+        fm_path_append(path, fm_span_of("/"));
+    fm_path_append(path, name);
+}
+
+void fm_path_make_absolute(fm_path *path, fm_span given)
+{
+    const bool absolute = given.length > 0 && given.at[0] == '/';
+    const bool from_root = absolute || !getcwd(path->text, sizeof path->text);
+    fm_path_set(path, fm_span_of(from_root ? "/" : path->text));
+
+    for (fm_span step; path->length > 0 && fm_span_split(&given, '/', &step);) {
+        if (fm_span_is(step, ".."))
+            fm_path_set(path, fm_path_folder(fm_path_span(path)));
+        else if (!fm_span_is(step, "."))
+            fm_path_join(path, fm_path_span(path), step);
+    }
+}
+
+bool fm_is_folder(const char *path)
+{
+    struct stat facts;
+    return stat(path, &facts) == 0 && S_ISDIR(facts.st_mode);
+}
+
+bool fm_is_file(const char *path)
+{
+    struct stat facts;
+    return stat(path, &facts) == 0 && !S_ISDIR(facts.st_mode);
+}
+
+typedef struct folder_walk {
+    const fm_context *context;
+    fm_list *files;
+    fm_map visited; /* Each folder is entered once, however many links lead to it. */
+    fm_path path;
+} folder_walk;
+
+/* A dangling link counts as a file, so that reading it says what is wrong. A pipe or a device could
+ * block its reader for ever, and is left out. */
+static bool add_entry(folder_walk *walk, const struct dirent *entry, fm_list *folders)
+{
+    const fm_span path = fm_path_span(&walk->path);
+    if (entry->d_type == DT_REG)
+        return fm_list_add(walk->files, path);
+
+    struct stat facts;
+    if (stat(path.at, &facts) != 0 || S_ISREG(facts.st_mode))
+        return fm_list_add(walk->files, path);
+    return !S_ISDIR(facts.st_mode) || fm_list_add(folders, path);
+}
+
+static fm_status read_entries(folder_walk *walk, DIR *stream, const char *folder, fm_list *folders,
+                              fm_error *err)
+{
+    for (;;) {
+        errno = 0;
+        const struct dirent *entry = readdir(stream);
+        if (!entry)
+            return errno ? fm_fail_system(err, folder, "list") : FM_OK;
+        if (entry->d_name[0] == '.' || strcmp(entry->d_name, "__MACOSX") == 0)
+            continue;
+
+        fm_path_join(&walk->path, fm_span_of(folder), fm_span_of(entry->d_name));
+        if (walk->path.length == 0)
+            return fm_fail_at(err, FM_ERROR_LIMIT, ((fm_place){folder, 0}),
+                              "a path in this folder is too long; move the folder higher up");
+        FM_TRY(fm_allocated(add_entry(walk, entry, folders), err));
+    }
+}
+
+static fm_status read_if_new(folder_walk *walk, const char *folder, fm_list *folders, fm_error *err)
+{
+    struct stat facts;
+    if (stat(folder, &facts) != 0)
+        return fm_fail_system(err, folder, "open");
+    const uint64_t identity = fm_mix((uint64_t)facts.st_dev) ^ (uint64_t)facts.st_ino;
+    if (fm_map_get(&walk->visited, identity) != FM_NONE)
+        return FM_OK;
+    FM_TRY(fm_allocated(fm_map_put(&walk->visited, identity, 0), err));
+
+    DIR *stream = opendir(folder);
+    if (!stream)
+        return fm_fail_system(err, folder, "open");
+    const fm_status status = read_entries(walk, stream, folder, folders, err);
+    closedir(stream);
+    return status;
+}
+
+static fm_status visit(folder_walk *walk, const char *folder, uint64_t depth, fm_error *err)
+{
+    FM_TRY(
+        fm_context_check_limit(walk->context, FM_LIMIT_NESTING, depth, (fm_place){folder, 0}, err));
+    fm_list folders = {0};
+    fm_status status = read_if_new(walk, folder, &folders, err);
+    if (status == FM_OK)
+        status = fm_allocated(fm_list_sort(&folders), err);
+    for (size_t i = 0; status == FM_OK && i < fm_list_count(&folders); i++)
+        status = visit(walk, fm_list_at(&folders, i).at, depth + 1, err);
+    fm_list_release(&folders);
+    return status;
+}
+
+fm_status fm_folder_list(const fm_context *context, const char *folder, fm_list *files,
+                         fm_error *err)
+{
+    folder_walk walk = {.context = context, .files = files};
+    const fm_status status = visit(&walk, folder, 1, err);
+    fm_map_release(&walk.visited);
+    return status == FM_OK ? fm_allocated(fm_list_sort(files), err) : status;
+}

@@ -1,0 +1,101 @@
+#include "format/conventions.h"
+
+bool fm_is_one_of(fm_span word, const char *words)
+{
+    for (const char *at = words; *at && word.length > 0; at += *at == ' ') {
+        size_t same = 0;
+        while (same < word.length && at[same] > ' ' &&
+               fm_lower(at[same]) == fm_lower(word.at[same]))
+            same++;
+        if (same == word.length && at[same] <= ' ')
+            return true;
+        while (*at > ' ')
+            at++;
+    }
+    return false;
+}
+
+bool fm_is_picture_name(fm_span path)
+{
+    return fm_is_one_of(fm_path_extension(path),
+                        "jpg png jpeg bmp tif tiff webp mpo dng pfm avif heic heif jp2 jpeg2000");
+}
+
+bool fm_is_yaml_name(fm_span path)
+{
+    return fm_is_one_of(fm_path_extension(path), "yaml yml");
+}
+
+fm_span fm_without_picture_extension(fm_span path)
+{
+    return fm_is_picture_name(path) ? fm_path_without_extension(path) : path;
+}
+
+fm_span fm_last_folder_among(fm_span path, const char *words)
+{
+    fm_span found = {"", 0};
+    for (fm_span folder; fm_span_split(&path, '/', &folder);) {
+        if (fm_is_one_of(folder, words))
+            found = folder;
+    }
+    return found;
+}
+
+void fm_path_replace(fm_path *result, fm_span path, fm_span folder, fm_span replacement)
+{
+    const size_t start = (size_t)(folder.at - path.at);
+    const size_t end = fm_min(start + folder.length + 1, path.length);
+    fm_path_join(result, (fm_span){path.at, start}, replacement);
+    fm_path_join(result, fm_path_span(result), (fm_span){path.at + end, path.length - end});
+}
+
+void fm_yolo_labels_of(fm_path *labels, fm_span pictures)
+{
+    const fm_span stem = fm_without_picture_extension(pictures);
+    const bool is_picture = stem.length < pictures.length;
+    const fm_span folder =
+        fm_last_folder_among(is_picture ? fm_path_folder(pictures) : pictures, "images JPEGImages");
+    if (folder.length > 0)
+        fm_path_replace(labels, stem, folder, fm_span_of("labels"));
+    else
+        fm_path_set(labels, stem);
+    if (is_picture)
+        fm_path_append(labels, fm_span_of(".txt"));
+}
+
+fm_span fm_image_key(fm_span relative_path, fm_path *room)
+{
+    const fm_span key = fm_path_without_extension(relative_path);
+    const fm_span folder =
+        fm_last_folder_among(fm_path_folder(key), FM_LABEL_FOLDERS " " FM_PICTURE_FOLDERS);
+    if (folder.length == 0)
+        return key;
+    fm_path_replace(room, key, folder, fm_span_of(""));
+    return fm_path_span(room);
+}
+
+const char *fm_usual_split(fm_span name)
+{
+    enum { YEAR_DIGITS = 4 };
+    size_t letters = name.length;
+    while (letters > 0 && fm_is_digit(name.at[letters - 1]))
+        letters--;
+    if (name.length - letters == YEAR_DIGITS)
+        name.length = letters;
+
+    if (fm_is_one_of(name, "train training"))
+        return "train";
+    if (fm_is_one_of(name, "val valid validation"))
+        return "val";
+    return fm_is_one_of(name, "test testing") ? "test" : NULL;
+}
+
+bool fm_names_split(fm_span name, const char *split)
+{
+    const fm_span wanted = fm_span_of(split);
+    if (fm_span_alike(name, wanted))
+        return true;
+    const bool dated = wanted.length > 0 && fm_is_digit(wanted.at[wanted.length - 1]);
+    const char *usual = fm_usual_split(name);
+    return usual && !dated && usual == fm_usual_split(wanted);
+}

@@ -1,0 +1,41 @@
+/* What the names of files and folders say about a dataset. */
+#ifndef FM_FORMAT_CONVENTIONS_H
+#define FM_FORMAT_CONVENTIONS_H
+
+#include "base/folder.h"
+
+/* Lists of words, with spaces between. */
+#define FM_PICTURE_FOLDERS "images JPEGImages image imgs img"
+#define FM_LABEL_FOLDERS "labels annotations masks label segmentations SegmentationObject"
+
+/* In any letter case. */
+bool fm_is_one_of(fm_span word, const char *words);
+
+/* By the extension, whether or not we can decode it. */
+bool fm_is_picture_name(fm_span path);
+bool fm_is_yaml_name(fm_span path);
+
+/* Strips an extension only if it is a picture's, since stems may hold dots. */
+fm_span fm_without_picture_extension(fm_span path);
+
+/* The last folder of a path that is one of these words; empty if there is none. */
+fm_span fm_last_folder_among(fm_span path, const char *words);
+
+/* The path with one of its folders, given as a part of it, replaced or (by "") removed. */
+void fm_path_replace(fm_path *result, fm_span path, fm_span folder, fm_span replacement);
+
+/* Where YOLO keeps the labels of the pictures in a folder, or of one picture: the last `images`
+ * becomes `labels`, and a picture's extension `txt`. */
+void fm_yolo_labels_of(fm_path *labels, fm_span pictures);
+
+/* What a label file and its picture share: the path below the dataset's folder, without the
+ * extension and the folder that tells them apart. "val/labels/a.txt" gives "val/a". */
+fm_span fm_image_key(fm_span relative_path, fm_path *room);
+
+/* "train", "val" or "test" for a name such as "valid" or "test2017"; NULL for any other. */
+const char *fm_usual_split(fm_span name);
+
+/* Whether a name stands for this split. */
+bool fm_names_split(fm_span name, const char *split);
+
+#endif

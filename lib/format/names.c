@@ -1,0 +1,142 @@
+/* Class names for formats that hold only a model's class indices. */
+#include <inttypes.h>
+
+#include "base/sort.h"
+#include "codec/text.h"
+#include "format/conventions.h"
+#include "format/data_yaml.h"
+
+static fm_status read_lines(fm_plan *plan, const char *path, fm_error *err)
+{
+    fm_buffer text = {0};
+    fm_status status = fm_text_read(plan->context, path, plan->options.encoding, &text, err);
+    fm_span rest = fm_buffer_span(&text);
+    fm_place place = {path, 1};
+    for (fm_span line; status == FM_OK && fm_text_next_line(&rest, &line); place.line++) {
+        line = fm_span_trim(line);
+        status = fm_text_check(line, place, err);
+        if (status == FM_OK && line.length > 0)
+            status = fm_allocated(fm_list_add(&plan->names, line), err);
+    }
+    fm_buffer_release(&text);
+    return status;
+}
+
+fm_status fm_plan_read_names(fm_plan *plan, const char *path, fm_error *err)
+{
+    if (!fm_is_yaml_name(fm_span_of(path)))
+        return read_lines(plan, path, err);
+    fm_data_yaml yaml;
+    const fm_status status = fm_data_yaml_open(plan, path, &yaml, err);
+    fm_yaml_free(yaml.tree);
+    return status;
+}
+
+static fm_status look_in(fm_plan *plan, fm_span folder, fm_error *err)
+{
+    fm_span files =
+        fm_span_of("data.yaml dataset.yaml data.yml classes.txt obj.names classes.names "
+                   "_darknet.labels labels.txt");
+    for (fm_span file; fm_list_count(&plan->names) == 0 && fm_span_split(&files, ' ', &file);) {
+        fm_path *path = &plan->names_found;
+        fm_path_join(path, folder, file);
+        const bool is_text = fm_is_one_of(fm_path_extension(file), "txt");
+        if (fm_is_file(path->text) && (!is_text || fm_is_companion(plan, fm_path_span(path))))
+            FM_TRY(fm_plan_read_names(plan, path->text, err));
+    }
+    return FM_OK;
+}
+
+static bool is_part_of_dataset(fm_span folder)
+{
+    const fm_span name = fm_path_name(folder);
+    return fm_usual_split(name) ||
+           fm_is_one_of(name, FM_LABEL_FOLDERS " " FM_PICTURE_FOLDERS " data obj obj_train_data");
+}
+
+/* Climbs only out of folders that are by their name part of a dataset. The names above predictions
+ * need not be their model's, so those do not climb at all. */
+fm_status fm_plan_find_names(fm_plan *plan, fm_span folder, fm_error *err)
+{
+    fm_path absolute;
+    fm_path_make_absolute(&absolute, folder);
+    folder = fm_path_span(&absolute);
+    FM_TRY(look_in(plan, folder, err));
+    while (!plan->options.predictions && is_part_of_dataset(folder)) {
+        folder = fm_path_folder(folder);
+        FM_TRY(look_in(plan, folder, err));
+    }
+    return FM_OK;
+}
+
+static fm_status name_classes(const fm_list *names, fm_dataset *dataset, fm_error *err)
+{
+    const size_t count = fm_list_count(names);
+    for (size_t i = 0; count > 0 && i < dataset->classes.count; i++) {
+        const fm_class *it = &dataset->classes.at[i];
+        if (it->name == FM_NO_TEXT && (it->id < 0 || (uint64_t)it->id >= count))
+            return fm_refuse(err, ((fm_place){fm_dataset_text(dataset, dataset->source), 0}),
+                             "there is a class %" PRId64 ", but only 0 to %zu have names; give "
+                             "the right list with --names",
+                             it->id, count - 1);
+    }
+    for (size_t id = 0; id < count; id++) {
+        const fm_span name = fm_list_at(names, id);
+        const uint32_t index = fm_dataset_class_with_id(dataset, (int64_t)id);
+        if (index == FM_NONE || (name.length > 0 && dataset->classes.at[index].name == FM_NO_TEXT &&
+                                 !fm_dataset_name_class(dataset, index, name)))
+            return fm_fail_memory(err);
+    }
+    return FM_OK;
+}
+
+/* Puts the classes in this order. Their keys are in the maps already, so nothing is allocated. */
+static void reorder_classes(fm_dataset *dataset, const fm_sort_item *order, uint32_t *new_index,
+                            fm_class *old)
+{
+    memcpy(old, dataset->classes.at, dataset->classes.count * sizeof *old);
+    for (uint32_t i = 0; i < dataset->classes.count; i++) {
+        const fm_class it = dataset->classes.at[i] = old[order[i].index];
+        new_index[order[i].index] = i;
+        if (it.flags & FM_CLASS_HAS_ID)
+            fm_map_probe(&dataset->class_by_id, (uint64_t)it.id)->value = i;
+        if (it.name != FM_NO_TEXT)
+            fm_map_probe(&dataset->class_by_name, it.name)->value = i;
+    }
+    for (size_t i = 0; i < dataset->objects.count; i++)
+        dataset->objects.class_index[i] = new_index[dataset->objects.class_index[i]];
+    for (size_t i = 0; i < dataset->counts.count; i++)
+        dataset->counts.at[i].class_index = new_index[dataset->counts.at[i].class_index];
+}
+
+static fm_status sort_classes(fm_dataset *dataset, fm_error *err)
+{
+    const size_t count = dataset->classes.count;
+    fm_sort_item *order = fm_alloc(count, sizeof *order);
+    uint32_t *new_index = fm_alloc(count, sizeof *new_index);
+    fm_class *old = fm_alloc(count, sizeof *old);
+    fm_sort_items scratch = {0};
+    for (uint32_t i = 0; order && i < count; i++)
+        order[i] = (fm_sort_item){fm_key_of_integer(dataset->classes.at[i].id), i, 0};
+
+    const bool ok = order && new_index && old && fm_sort(order, count, &scratch);
+    if (ok)
+        reorder_classes(dataset, order, new_index, old);
+    fm_free(order);
+    fm_free(new_index);
+    fm_free(old);
+    fm_free(scratch.at);
+    return fm_allocated(ok, err);
+}
+
+fm_status fm_plan_apply_names(const fm_plan *plan, fm_dataset *dataset, fm_error *err)
+{
+    if (!(dataset->traits & FM_TRAIT_CLASS_INDICES))
+        return FM_OK;
+    FM_TRY(name_classes(&plan->names, dataset, err));
+    if (fm_list_count(&plan->names) > 0 && plan->names_found.length > 0)
+        FM_TRY(fm_context_add_note(plan->context, err, "names-found",
+                                   "class names were read from %s; --names gives others",
+                                   plan->names_found.text));
+    return dataset->classes.count > 1 ? sort_classes(dataset, err) : FM_OK;
+}

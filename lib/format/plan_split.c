@@ -1,0 +1,131 @@
+/* Choosing a split of a dataset's folder: by the folders inside it (labels/val, valid/labels), by a
+ * list of its images (ImageSets/Main/val.txt), or by the name of a file (instances_val2017.json).
+ */
+#include "codec/text.h"
+#include "format/conventions.h"
+#include "format/plan.h"
+#include "format/registry.h"
+
+typedef struct split_filter {
+    const fm_files *files;
+    const char *split;
+} split_filter;
+
+static bool is_in_split_folder(fm_span path, const void *data)
+{
+    const split_filter *filter = data;
+    fm_span folders = fm_path_folder(fm_files_relative(filter->files, path));
+    for (fm_span folder; fm_span_split(&folders, '/', &folder);) {
+        if (fm_names_split(folder, filter->split))
+            return true;
+    }
+    return false;
+}
+
+static bool is_named_for_split(fm_span path, const void *split)
+{
+    fm_span words = fm_path_stem(path);
+    for (fm_span word; fm_span_split(&words, '_', &word);) {
+        if (fm_names_split(word, split))
+            return true;
+    }
+    return false;
+}
+
+static bool is_listed(fm_span path, const void *listed)
+{
+    return fm_strings_find(listed, fm_path_stem(path)) != FM_NONE;
+}
+
+static fm_status read_list(fm_plan *plan, const char *path, fm_error *err)
+{
+    fm_buffer text = {0};
+    fm_status status = fm_text_read(plan->context, path, plan->options.encoding, &text, err);
+    fm_span rest = fm_buffer_span(&text);
+    for (fm_span line; status == FM_OK && fm_text_next_line(&rest, &line);) {
+        const fm_span stem = fm_without_picture_extension(fm_path_name(fm_span_trim(line)));
+        status = fm_allocated(fm_strings_add(&plan->listed, stem) != FM_NONE, err);
+    }
+    fm_buffer_release(&text);
+    return status;
+}
+
+static bool find_list(const char *folder, const char *split, fm_path *list)
+{
+    static const char *const PLACES[] = {"", "sets", "ImageSets/Main", "ImageSets"};
+    for (size_t i = 0; i < FM_LENGTH(PLACES); i++) {
+        fm_path_join(list, fm_span_of(folder), fm_span_of(PLACES[i]));
+        fm_path_join(list, fm_path_span(list), fm_span_of(split));
+        fm_path_append(list, fm_span_of(".txt"));
+        if (fm_is_file(list->text))
+            return true;
+    }
+    return false;
+}
+
+static bool narrow_to_folders(fm_plan *plan, const char *split)
+{
+    const bool found = fm_list_narrow(&plan->labels.paths, is_in_split_folder,
+                                      &(split_filter){&plan->labels, split});
+    fm_list_narrow(&plan->pictures.paths, is_in_split_folder,
+                   &(split_filter){&plan->pictures, split});
+    return found;
+}
+
+static fm_status narrow_to_split(fm_plan *plan, const char *folder, const char *split,
+                                 fm_error *err)
+{
+    if (narrow_to_folders(plan, split))
+        return FM_OK;
+
+    fm_path list;
+    if (find_list(folder, split, &list)) {
+        FM_TRY(read_list(plan, list.text, err));
+        if (fm_list_narrow(&plan->labels.paths, is_listed, &plan->listed))
+            return FM_OK;
+        fm_strings_release(&plan->listed);
+    }
+
+    /* Predictions are seldom sorted by split, and the folder may itself be the split. */
+    fm_path_make_absolute(&list, fm_span_of(folder));
+    fm_path_append(&list, fm_span_of("/"));
+    if (plan->options.predictions ||
+        is_in_split_folder(fm_path_span(&list), &(split_filter){&(fm_files){.root = 0}, split}) ||
+        fm_list_narrow(&plan->labels.paths, is_named_for_split, split))
+        return FM_OK;
+    return fm_refuse(err, ((fm_place){folder, 0}),
+                     "no folder, list or file here belongs to a split \"%s\"; check --split",
+                     split);
+}
+
+static bool has_split_folder(const fm_files *files, const char *split)
+{
+    const split_filter filter = {files, split};
+    for (size_t i = 0; i < fm_list_count(&files->paths); i++) {
+        const fm_span path = fm_list_at(&files->paths, i);
+        const fm_span relative = fm_files_relative(files, path);
+        if (memchr(relative.at, '/', relative.length) && is_in_split_folder(path, &filter))
+            return true;
+    }
+    return false;
+}
+
+fm_status fm_plan_choose_split(fm_plan *plan, const char *folder, fm_error *err)
+{
+    const char *split = plan->options.split;
+    if (split)
+        return strcmp(split, "all") == 0 ? FM_OK : narrow_to_split(plan, folder, split, err);
+
+    /* Scoring one split's predictions against all the labels would turn the rest into misses. */
+    const bool train = has_split_folder(&plan->labels, "train");
+    const bool val = has_split_folder(&plan->labels, "val");
+    const bool test = has_split_folder(&plan->labels, "test");
+    if (train + val + test < 2)
+        return FM_OK;
+    split = val ? "val" : "test";
+    narrow_to_folders(plan, split);
+    return fm_context_add_note(plan->context, err, "split-assumed",
+                               "%s holds several splits, and %s was read; --split chooses another, "
+                               "or all",
+                               folder, split);
+}

@@ -1,0 +1,42 @@
+/* What the reader of YOLO text gathers for the review of the whole dataset. */
+#ifndef FM_FORMAT_YOLO_H
+#define FM_FORMAT_YOLO_H
+
+#include "format/duplicates.h"
+
+/* Counts of rows. */
+typedef struct fm_yolo_signs {
+    size_t boxes;
+    size_t leaving;      /* Boxes that reach well outside the image. */
+    size_t like_corners; /* Boxes that would be valid as x1 y1 x2 y2. */
+    size_t six_wide, leaving_if_score_second;
+
+    size_t polygons;
+    size_t with_visibilities; /* Polygons whose every third value, from the seventh, is 0 or 1. */
+    size_t starting_with_box; /* Polygons whose first four values would be a box in the image. */
+    size_t widest, polygon_fields; /* The most fields of a polygon's row, and their sum. */
+} fm_yolo_signs;
+
+typedef struct fm_yolo_row {
+    size_t first, width; /* Of `numbers`. */
+    uint64_t line;
+} fm_yolo_row;
+
+typedef struct fm_yolo_scratch {
+    FM_VECTOR(double) numbers;
+    FM_VECTOR(fm_yolo_row) rows;
+    fm_duplicate_slots slots;
+    fm_yolo_signs signs;
+} fm_yolo_scratch;
+
+fm_status fm_yolo_review(const fm_loaded *loaded, fm_dataset *dataset, fm_error *err);
+
+/* The same, where long rows are known to be polygons. */
+fm_status fm_yolo_review_polygons(const fm_loaded *loaded, fm_dataset *dataset, fm_error *err);
+
+static inline fm_box fm_yolo_box(const double *cxcywh)
+{
+    return (fm_box){cxcywh[0] - cxcywh[2] / 2, cxcywh[1] - cxcywh[3] / 2, cxcywh[2], cxcywh[3]};
+}
+
+#endif
