@@ -137,7 +137,7 @@ fm_status fm_picture_decode(const fm_context *context, const fm_source *source, 
     return status;
 }
 
-fm_status fm_png_samples(const fm_context *context, const fm_source *source, fm_samples *samples,
+fm_status fm_png_samples(const fm_context *context, const fm_source *source, fm_png_values *samples,
                          fm_error *err)
 {
     fm_stored_picture stored;

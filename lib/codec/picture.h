@@ -26,15 +26,15 @@ fm_status fm_picture_write(const fm_picture *picture, fm_picture_format format, 
                            fm_error *err);
 
 /* The numbers that a PNG holds: never scaled, turned or looked up in the palette. */
-typedef struct fm_samples {
+typedef struct fm_png_values {
     /* 1 to 4 channels, alpha last. FM_UINT16 at a depth of 16, else one FM_UINT8 a sample. */
     fm_picture picture;
     unsigned depth; /* Bits a sample in the file: 1, 2, 4, 8 or 16. */
     bool indexed;   /* The one channel holds palette indices. */
-} fm_samples;
+} fm_png_values;
 
 /* fm_free() picture.pixels. */
-fm_status fm_png_samples(const fm_context *context, const fm_source *source, fm_samples *samples,
+fm_status fm_png_samples(const fm_context *context, const fm_source *source, fm_png_values *samples,
                          fm_error *err);
 
 #endif

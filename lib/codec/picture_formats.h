@@ -42,7 +42,7 @@ static inline uint8_t *fm_picture_row(const fm_picture *picture, size_t y)
 
 /* A picture as it is stored. The pixels are the caller's to free, after a failure too. */
 typedef struct fm_stored_picture {
-    fm_samples samples;
+    fm_png_values samples;
     unsigned orientation;
 } fm_stored_picture;
 

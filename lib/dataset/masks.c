@@ -77,19 +77,30 @@ static void locate(const fm_dataset *dataset, size_t object, fm_error *err)
                  cause.message);
 }
 
+static fm_status paint_object(fm_painter *painter, const fm_dataset *dataset, size_t object,
+                              fm_error *err)
+{
+    const fm_box box = dataset->objects.box[object];
+    if (!painter->size_known && fmax(box.x + box.w, box.y + box.h) > FM_MASK_ANY_SIZE)
+        return fm_refuse(err, FM_NOWHERE,
+                         "a mask beyond %d pixels needs its image's size; give --images or "
+                         "--image-size",
+                         FM_MASK_ANY_SIZE);
+
+    size_t count;
+    const fm_shape *shapes = fm_dataset_shapes_of(dataset, object, &count);
+    if (count == 0)
+        return fm_allocated(fm_raster_box(&painter->raster, box, &painter->mask), err);
+    for (size_t i = 0; i < count; i++)
+        FM_TRY(paint_shape(painter, dataset, &shapes[i], err));
+    return FM_OK;
+}
+
 fm_status fm_paint_object(fm_painter *painter, const fm_dataset *dataset, size_t object,
                           fm_error *err)
 {
-    size_t count;
-    const fm_shape *shapes = fm_dataset_shapes_of(dataset, object, &count);
     painter->mask.count = 0;
-    if (count == 0)
-        return fm_allocated(
-            fm_raster_box(&painter->raster, dataset->objects.box[object], &painter->mask), err);
-
-    fm_status status = FM_OK;
-    for (size_t i = 0; status == FM_OK && i < count; i++)
-        status = paint_shape(painter, dataset, &shapes[i], err);
+    const fm_status status = paint_object(painter, dataset, object, err);
     if (status != FM_OK)
         locate(dataset, object, err);
     return status;

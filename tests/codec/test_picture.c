@@ -26,7 +26,7 @@ LOOP_TEST(png_keeps_every_sample, 4)
     fm_buffer file = encoded(channels, sample_bytes == 2 ? FM_UINT16 : FM_UINT8, FM_PICTURE_PNG);
     const fm_source source = fm_source_of_memory("a.png", file.at, file.length);
 
-    fm_samples samples;
+    fm_png_values samples;
     REQUIRE_OK(fm_png_samples(NULL, &source, &samples, &test_error));
     REQUIRE(samples.picture.channels == channels && samples.depth == 8 * sample_bytes);
     REQUIRE(memcmp(samples.picture.pixels, ramp, sample_bytes * WIDTH * HEIGHT * channels) == 0);
