@@ -175,10 +175,8 @@ static bool is_allowed(const fm_plane *plane, float sample)
 
 static bool are_allowed(const fm_plane *plane, fm_extremes extremes)
 {
-    float lowest, highest;
-    memcpy(&lowest, &extremes.lowest, sizeof lowest);
-    memcpy(&highest, &extremes.highest, sizeof highest);
-    return is_allowed(plane, lowest) && is_allowed(plane, highest);
+    return is_allowed(plane, fm_float_of_bits(extremes.lowest)) &&
+           is_allowed(plane, fm_float_of_bits((uint32_t)extremes.highest));
 }
 
 static fm_status refuse_sample(float sample, size_t x, size_t y, fm_error *err)

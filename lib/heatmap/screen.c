@@ -7,7 +7,7 @@
 
 #include "heatmap/search.h"
 
-/* A tile of these sizes stays in the first-level cache. Wider filters need larger ones. */
+/* A tile of these sizes stays in the nearest caches. Wider filters need larger ones. */
 enum { STRIP_ROWS_LEAST = 48, TILE_PITCH_LEAST = 192 };
 
 /* Covers the rounding of samples, of the sigmoid and of D itself to floats. */
@@ -94,16 +94,18 @@ static bool examine_marks(const fm_search *search, const marked_tile *tile, fm_s
 
 /* ---- Tiles */
 
-/* Levels for each unit of a window's values, such that the highest under the tile just fits. */
-static float level_gain(const fm_search *search, fm_rect tile, const float *tops)
+/* What the highest level stands for: no value that the tile depends on is above it. */
+static float top_value(const fm_search *search, fm_rect tile, const float *tops)
 {
+    if (search->plane.sigmoid)
+        return 1;
     const size_t margin = margin_of(search);
     const size_t first = (size_t)tile.left - fm_min((size_t)tile.left, margin);
     const size_t end = fm_min((size_t)tile.left + tile.width + margin, search->plane.samples.width);
-    float highest = search->plane.sigmoid ? 1 : 1e-20F;
-    for (size_t x = first; x < end && !search->plane.sigmoid; x++)
-        highest = tops[x] > highest ? tops[x] : highest;
-    return FM_LEVEL_MOST / highest;
+    float top = FM_NEGLIGIBLE * 1e10F; /* So that what is negligible stays far below one level. */
+    for (size_t x = first; x < end; x++)
+        top = fm_at_least(tops[x], top);
+    return top;
 }
 
 static bool screen_tile(const fm_search *search, fm_rect tile, const float *tops, fm_scout *scout)
@@ -119,15 +121,15 @@ static bool screen_tile(const fm_search *search, fm_rect tile, const float *tops
     if (!floats.at || !levels || !columns || !marks)
         return false;
 
-    const float gain = level_gain(search, tile, tops);
-    plane->read->to_levels(&floats, gain, levels);
+    const float top = top_value(search, tile, tops);
+    plane->read->to_levels(&floats, top, levels);
     plane->blur->fixed(search->narrow, levels, pitch, pitch * (tile.height + 2), columns);
     plane->blur->fixed(search->narrow, columns, 1, pitch * (tile.height + 2), levels);
 
     /* Each pass loses less than two levels for each pair of taps, and the rounding of the samples
      * and of D to floats and levels less than four in all. */
     const size_t slack = 2 * (2 * margin_of(search)) + 4;
-    const double least = fmin(search->min_height / plane->gain * gain, FM_LEVEL_MOST);
+    const double least = fmin(search->min_height / plane->gain / top, 1) * FM_LEVEL_MOST;
     plane->blur->mark_tops(levels, pitch, pitch * tile.height, (uint16_t)least, (uint16_t)slack,
                            marks);
     return examine_marks(search, &(marked_tile){tile, marks, pitch}, scout);

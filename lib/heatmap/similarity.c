@@ -135,18 +135,14 @@ static float value_at_rank(const float *map, size_t count, size_t rank)
         uint32_t sizes[1 << DIGIT_BITS] = {0};
         answer <<= DIGIT_BITS;
         for (size_t i = 0; i < count; i++) {
-            uint32_t bits;
-            memcpy(&bits, &map[i], sizeof bits);
-            const uint64_t digit = (bits >> shift) - answer;
+            const uint64_t digit = (fm_bits_of_float(map[i]) >> shift) - answer;
             if (digit < FM_LENGTH(sizes))
                 sizes[digit]++;
         }
         for (size_t digit = 0; rank >= sizes[digit]; digit++, answer++)
             rank -= sizes[digit];
     }
-    float value;
-    memcpy(&value, &(uint32_t){(uint32_t)answer}, sizeof value);
-    return value;
+    return fm_float_of_bits((uint32_t)answer);
 }
 
 /* An interpolated percentile lies from one value of the map up to, but not at, the next. So a value

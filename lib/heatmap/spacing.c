@@ -76,8 +76,7 @@ static bool rank_candidates(const fm_scout *scout, fm_settling *settling)
         return false;
     for (uint32_t i = 0; i < count; i++) {
         const fm_candidate *candidate = &scout->candidates.at[i];
-        uint32_t bits; /* They rise with a positive float. */
-        memcpy(&bits, &candidate->height, sizeof bits);
+        const uint32_t bits = fm_bits_of_float(candidate->height);
         settling->order.at[i] = (fm_sort_item){(uint64_t)~bits << 32 | candidate->pixel, i, 0};
     }
     return fm_sort(settling->order.at, count, &settling->spare_order);

@@ -1,29 +1,39 @@
 #include "kernel/blur.h"
 
-/* The sums of one block stay in registers while the taps go by. */
-#if defined(__AVX512F__)
-enum { FIXED_BLOCK = FM_BLUR_BLOCK };
+#if defined(FM_KERNEL_SCALAR)
+enum { VECTOR_BYTES = 8 };
+#elif defined(__AVX512F__)
+enum { VECTOR_BYTES = 64 };
 #elif defined(__AVX2__)
-enum { FIXED_BLOCK = FM_BLUR_BLOCK / 2 };
+enum { VECTOR_BYTES = 32 };
 #else
-enum { FIXED_BLOCK = FM_BLUR_BLOCK / 4 };
+enum { VECTOR_BYTES = 16 };
 #endif
+
+/* The sums of one block, four vectors, stay in registers while the taps go by. */
+enum { FIXED_BLOCK = 4 * VECTOR_BYTES / sizeof(uint16_t) };
+
+/* Spelt out, because GCC would otherwise vectorise across the taps, at a quarter of the speed. */
+typedef double doubles __attribute__((vector_size(VECTOR_BYTES)));
+
+static inline doubles load(const double *values)
+{
+    doubles vector;
+    memcpy(&vector, values, sizeof vector);
+    return vector;
+}
 
 static void blur_exact(const fm_taps *taps, const double *restrict in, size_t step, size_t count,
                        double *restrict out)
 {
     const size_t radius = taps->radius;
-    for (size_t start = 0; start < count; start += FM_DOUBLE_LANES) {
+    for (size_t start = 0; start < count; start += sizeof(doubles) / sizeof(double)) {
         const double *before = in + start;
         const double *after = before + 2 * radius * step;
-        double sum[FM_DOUBLE_LANES];
-        for (size_t i = 0; i < FM_DOUBLE_LANES; i++)
-            sum[i] = before[radius * step + i] * taps->exact[radius];
+        doubles sum = load(before + radius * step) * taps->exact[radius];
         for (size_t tap = 0; tap < radius; tap++, before += step, after -= step)
-            for (size_t i = 0; i < FM_DOUBLE_LANES; i++)
-                sum[i] += (before[i] + after[i]) * taps->exact[tap];
-        for (size_t i = 0; i < FM_DOUBLE_LANES; i++)
-            out[start + i] = sum[i];
+            sum += (load(before) + load(after)) * taps->exact[tap];
+        memcpy(out + start, &sum, sizeof sum);
     }
 }
 
@@ -50,13 +60,12 @@ static void blur_fixed(const fm_taps *taps, const uint16_t *restrict in, size_t 
     }
 }
 
-/* Stands in for 0, to keep out the subnormal tails of blobs, which some processors are slow on. */
 static inline float positive(float value)
 {
-    const float nothing = 1e-25F;
-    return value > nothing ? value : nothing;
+    return fm_at_least(value, FM_NEGLIGIBLE);
 }
 
+/* The pragmas keep each loop over lanes whole, so that it becomes one vector operation. */
 static double blur_at_point(const fm_taps *taps, const fm_floats *window)
 {
     const size_t radius = taps->radius;

@@ -6,28 +6,14 @@
 #include <immintrin.h>
 #endif
 
-static inline float float_of_bits(uint32_t bits)
-{
-    float value;
-    memcpy(&value, &bits, sizeof value);
-    return value;
-}
-
-static inline uint32_t bits_of_float(float value)
-{
-    uint32_t bits;
-    memcpy(&bits, &value, sizeof bits);
-    return bits;
-}
-
 static inline float float_of_half(uint16_t half)
 {
     enum { SIGN = 0x8000, LEAST_NORMAL = 0x0400, INFINITE = 0x7c00, REBIAS = (127 - 15) << 23 };
     const uint32_t size = half & (SIGN - 1U);
     const uint32_t normal = (size << 13) + (size >= INFINITE ? 2U * REBIAS : REBIAS);
-    const uint32_t subnormal = bits_of_float((float)(int32_t)size * 0x1p-24F);
-    return float_of_bits((size < LEAST_NORMAL ? subnormal : normal) | (uint32_t)(half & SIGN)
-                                                                          << 16);
+    const uint32_t subnormal = fm_bits_of_float((float)(int32_t)size * 0x1p-24F);
+    return fm_float_of_bits((size < LEAST_NORMAL ? subnormal : normal) | (uint32_t)(half & SIGN)
+                                                                             << 16);
 }
 
 /* Each type has a loop for samples that lie side by side, which vectorises, and one for others. */
@@ -97,7 +83,7 @@ static inline float exponential(float x)
     const float rest = (x - n * ln2_high) - n * ln2_low;
     const float tail = 1.0F / 24 + rest * (1.0F / 120 + rest * (1.0F / 720 + rest * (1.0F / 5040)));
     const float series = 1 + rest * (1 + rest * (1.0F / 2 + rest * (1.0F / 6 + rest * tail)));
-    return series * float_of_bits((uint32_t)((int32_t)n + 127) << 23);
+    return series * fm_float_of_bits((uint32_t)((int32_t)n + 127) << 23);
 }
 
 static inline float larger(float a, float b)
@@ -124,19 +110,21 @@ static void survey(const fm_floats *rows, float *restrict tops, fm_extremes *ext
     for (size_t y = 0; y < FM_SURVEY_ROWS; y++)
         row[y] = rows->at + (ptrdiff_t)fm_min(y, rows->height - 1) * rows->pitch;
 
-    uint32_t lowest = extremes->lowest;
-    int32_t highest = extremes->highest;
+    fm_extremes all = *extremes;
     for (size_t x = 0; x < rows->width; x++) {
-        float top = tops[x];
+        int32_t most = (int32_t)fm_bits_of_float(tops[x]);
+        int32_t least = most;
         for (size_t y = 0; y < FM_SURVEY_ROWS; y++) {
-            const uint32_t bits = bits_of_float(row[y][x]);
-            lowest = bits > lowest ? bits : lowest;
-            highest = (int32_t)bits > highest ? (int32_t)bits : highest;
-            top = larger(row[y][x], top);
+            const uint32_t bits = fm_bits_of_float(row[y][x]);
+            all.lowest = bits > all.lowest ? bits : all.lowest;
+            most = (int32_t)bits > most ? (int32_t)bits : most;
+            least = (int32_t)bits < least ? (int32_t)bits : least;
         }
-        tops[x] = top;
+        all.highest = most > all.highest ? most : all.highest;
+        /* Among negative floats, the highest has the least bits. */
+        tops[x] = fm_float_of_bits((uint32_t)(most < 0 ? least : most));
     }
-    *extremes = (fm_extremes){lowest, highest};
+    *extremes = all;
 }
 
 static void to_doubles(const fm_floats *floats, double gain, double *restrict out)
@@ -145,20 +133,24 @@ static void to_doubles(const fm_floats *floats, double gain, double *restrict ou
         const float *restrict in = floats->at + (ptrdiff_t)y * floats->pitch;
         for (size_t x = 0; x < floats->width; x += FM_DOUBLE_LANES) {
             for (size_t i = 0; i < FM_DOUBLE_LANES; i++)
-                out[i] = larger(in[x + i], 0) * gain;
+                out[i] = fm_at_least(in[x + i], 0) * gain;
             out += FM_DOUBLE_LANES;
         }
     }
 }
 
-static void to_levels(const fm_floats *floats, float gain, uint16_t *restrict out)
+static void to_levels(const fm_floats *floats, float top, uint16_t *restrict out)
 {
+    const float gain = FM_LEVEL_MOST / top;
+    const uint32_t top_bits = fm_bits_of_float(top);
     for (size_t y = 0; y < floats->height; y++) {
         const float *restrict in = floats->at + (ptrdiff_t)y * floats->pitch;
-        for (size_t x = 0; x < floats->width; x += FM_LEVEL_LANES) {
-            for (size_t i = 0; i < FM_LEVEL_LANES; i++)
-                out[i] = (uint16_t)(int32_t)smaller(larger(in[x + i] * gain, 0), FM_LEVEL_MOST);
-            out += FM_LEVEL_LANES;
+        for (size_t x = 0; x < floats->width; x += FM_LEVEL_LANES, out += FM_LEVEL_LANES) {
+            for (size_t i = 0; i < FM_LEVEL_LANES; i++) {
+                const uint32_t bits = fm_bits_of_float(fm_at_least(in[x + i], FM_NEGLIGIBLE));
+                out[i] =
+                    (uint16_t)(int32_t)(fm_float_of_bits(bits < top_bits ? bits : top_bits) * gain);
+            }
         }
     }
 }

@@ -2,6 +2,8 @@
 #ifndef FM_KERNEL_SAMPLES_H
 #define FM_KERNEL_SAMPLES_H
 
+#include <string.h>
+
 #include "kernel/kernel.h"
 
 /* A rectangle of an array. Strides are in bytes, and nothing need be aligned. */
@@ -44,12 +46,38 @@ typedef struct fm_samples_kernels {
     /* Raises each column's top, and the extremes, to cover the rows. */
     void (*survey)(const fm_floats *rows, float *tops, fm_extremes *extremes);
 
-    /* These write max(value, 0) * gain, in rows without gaps. Levels are rounded down, and stop at
-     * FM_LEVEL_MOST. */
+    /* These write rows without gaps, and take negative values as 0. Levels are rounded down, and
+     * stop at FM_LEVEL_MOST, which stands for `top`. */
     void (*to_doubles)(const fm_floats *floats, double gain, double *out);
-    void (*to_levels)(const fm_floats *floats, float gain, uint16_t *out);
+    void (*to_levels)(const fm_floats *floats, float top, uint16_t *out);
 } fm_samples_kernels;
 
 FM_KERNEL_DECLARE(samples);
+
+/* Stands in for 0, to keep out the subnormal tails of blobs, which some processors are slow on. */
+#define FM_NEGLIGIBLE 1e-30F
+
+static inline float fm_float_of_bits(uint32_t bits)
+{
+    float value;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
+/* They rise with a float that is not negative. */
+static inline uint32_t fm_bits_of_float(float value)
+{
+    uint32_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
+/* `least` may not be negative. Comparing the bits takes one instruction, and floats take two. */
+static inline float fm_at_least(float value, float least)
+{
+    const int32_t bits = (int32_t)fm_bits_of_float(value);
+    const int32_t least_bits = (int32_t)fm_bits_of_float(least);
+    return fm_float_of_bits((uint32_t)(bits > least_bits ? bits : least_bits));
+}
 
 #endif
