@@ -4,6 +4,8 @@
  * has several values, or is a stack, each value is an object; if none has, each connected piece is.
  * Files are read apart, so one with a single value is cut into pieces, which `finish` may rejoin.
  */
+#include <inttypes.h>
+
 #include "base/sort.h"
 #include "codec/npy.h"
 #include "codec/picture.h"
@@ -291,8 +293,29 @@ static fm_status settle_meaning(const fm_loaded *loaded, fm_dataset *dataset, fm
                                source);
 }
 
+/* A picture that cannot be measured gives no reason to doubt its mask. */
+static fm_status check_size(const fm_context *context, const fm_dataset *dataset,
+                            const fm_image *image, fm_error *err)
+{
+    const char *picture = fm_dataset_text(dataset, image->path);
+    uint32_t width, height;
+    if (image->path == FM_NO_TEXT ||
+        fm_picture_size(context, picture, &width, &height, NULL) != FM_OK ||
+        (width == image->width && height == image->height))
+        return FM_OK;
+    return fm_refuse(err, ((fm_place){picture, 0}),
+                     "the picture is %" PRIu32 " x %" PRIu32 ", but its mask is %" PRIu32
+                     " x %" PRIu32 "; %s",
+                     width, height, image->width, image->height,
+                     width == image->height && height == image->width
+                         ? "turn the mask as the picture's EXIF orientation says"
+                         : "resize the mask, to the nearest pixel");
+}
+
 static fm_status finish(const fm_loaded *loaded, fm_dataset *dataset, fm_error *err)
 {
+    for (size_t i = 0; i < dataset->images.count; i++)
+        FM_TRY(check_size(loaded->context, dataset, &dataset->images.at[i], err));
     if (loaded->options->mask_mode == FM_MASK_AUTO)
         FM_TRY(settle_meaning(loaded, dataset, err));
     if (dataset->objects.flags)
