@@ -38,6 +38,23 @@ bool fm_map_put(fm_map *map, uint64_t key, uint32_t value)
     return true;
 }
 
+void fm_map_keep_below(fm_map *map, size_t bound)
+{
+    /* From a free slot on, every key is lifted and, if it stays, put back as early as it can go. */
+    size_t start = 0;
+    while (start < map->capacity && map->slots[start].value != FM_NONE)
+        start++;
+    for (size_t i = 0; i < map->capacity; i++) {
+        fm_map_slot *slot = &map->slots[(start + i) & (map->capacity - 1)];
+        const fm_map_slot lifted = *slot;
+        slot->value = FM_NONE;
+        if (lifted.value != FM_NONE && lifted.value < bound)
+            *fm_map_probe(map, lifted.key) = lifted;
+        else if (lifted.value != FM_NONE)
+            map->count--;
+    }
+}
+
 void fm_map_release(fm_map *map)
 {
     fm_free(map->slots);

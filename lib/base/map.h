@@ -37,6 +37,10 @@ bool fm_map_reserve(fm_map *map, size_t total);
 
 /* Adds or replaces; false if memory is short. `value` may not be FM_NONE. */
 bool fm_map_put(fm_map *map, uint64_t key, uint32_t value);
+
+/* Removes the keys whose value is `bound` or more. Allocates nothing. */
+void fm_map_keep_below(fm_map *map, size_t bound);
+
 void fm_map_release(fm_map *map);
 
 #endif

@@ -9,7 +9,7 @@ static bool inherit_text(fm_dataset *dataset, uint32_t *field, const fm_dataset 
            fm_dataset_set_text(dataset, field, fm_strings_span(&part->strings, text));
 }
 
-static uint32_t append_image(fm_dataset *dataset, const fm_dataset *part, const fm_image *from)
+uint32_t fm_dataset_adopt_image(fm_dataset *dataset, const fm_dataset *part, const fm_image *from)
 {
     const uint32_t index =
         from->flags & FM_IMAGE_HAS_ID
@@ -31,7 +31,7 @@ static uint32_t append_image(fm_dataset *dataset, const fm_dataset *part, const 
     return ok ? index : FM_NONE;
 }
 
-static uint32_t append_class(fm_dataset *dataset, const fm_dataset *part, const fm_class *from)
+uint32_t fm_dataset_adopt_class(fm_dataset *dataset, const fm_dataset *part, const fm_class *from)
 {
     const fm_span name = fm_strings_span(&part->strings, from->name);
     const uint32_t index = from->flags & FM_CLASS_HAS_ID
@@ -80,11 +80,11 @@ static bool append_part(fm_dataset *dataset, const fm_dataset *part, uint32_t *i
 {
     bool ok = append_details(dataset, part);
     for (size_t i = 0; ok && i < part->images.count; i++) {
-        image_of[i] = append_image(dataset, part, &part->images.at[i]);
+        image_of[i] = fm_dataset_adopt_image(dataset, part, &part->images.at[i]);
         ok = image_of[i] != FM_NONE;
     }
     for (size_t i = 0; ok && i < part->classes.count; i++) {
-        class_of[i] = append_class(dataset, part, &part->classes.at[i]);
+        class_of[i] = fm_dataset_adopt_class(dataset, part, &part->classes.at[i]);
         ok = class_of[i] != FM_NONE;
     }
     for (size_t i = 0; ok && i < part->objects.count; i++) {

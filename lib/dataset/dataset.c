@@ -91,6 +91,16 @@ uint32_t fm_dataset_class_with_name(fm_dataset *dataset, fm_span name)
     return find_or_add_class(dataset, &dataset->class_by_name, text, (fm_class){.name = text});
 }
 
+void fm_dataset_forget(fm_dataset *dataset, size_t images, size_t classes)
+{
+    dataset->images.count = images;
+    dataset->classes.count = classes;
+    fm_map_keep_below(&dataset->image_by_id, images);
+    fm_map_keep_below(&dataset->image_by_key, images);
+    fm_map_keep_below(&dataset->class_by_id, classes);
+    fm_map_keep_below(&dataset->class_by_name, classes);
+}
+
 bool fm_dataset_name_class(fm_dataset *dataset, uint32_t class_index, fm_span name)
 {
     uint32_t *text = &dataset->classes.at[class_index].name;

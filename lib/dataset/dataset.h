@@ -151,6 +151,13 @@ uint32_t fm_dataset_image_with_key(fm_dataset *dataset, fm_span key);
 uint32_t fm_dataset_class_with_id(fm_dataset *dataset, int64_t id);
 uint32_t fm_dataset_class_with_name(fm_dataset *dataset, fm_span name);
 
+/* The same for those of another dataset, whose names and sizes fill in what this one lacks. */
+uint32_t fm_dataset_adopt_image(fm_dataset *dataset, const fm_dataset *part, const fm_image *from);
+uint32_t fm_dataset_adopt_class(fm_dataset *dataset, const fm_dataset *part, const fm_class *from);
+
+/* Keeps only so many of the first images and classes. No object may refer to the others. */
+void fm_dataset_forget(fm_dataset *dataset, size_t images, size_t classes);
+
 /* Names a class that was added by its id. */
 bool fm_dataset_name_class(fm_dataset *dataset, uint32_t class_index, fm_span name);
 

@@ -4,7 +4,7 @@
 
 #include "kernel/kernel.h"
 
-enum { FM_NODE_WIDTH = 32, FM_MOST_TREE_LEVELS = 8 };
+enum { FM_NODE_WIDTH = 32 };
 
 /* Two rectangles meet if each one's low sides are at most the other's high sides. That also holds
  * a meaning for a probe whose sides have crossed: it meets what spans the gap. Rounding to float

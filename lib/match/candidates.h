@@ -7,7 +7,8 @@
 
 /* One thread's work space, for one policy. Empty when zeroed. */
 typedef struct fm_candidates {
-    /* The current batch, in rising probe (detection); a detection's pairs are all in one batch. */
+    /* The current batch of pairs that pass the loosest bar, in rising probe (detection). The pairs
+     * of one detection are all in one batch. */
     FM_VECTOR(fm_meeting) pairs;
     FM_VECTOR(fm_closeness) closeness;
 

@@ -15,6 +15,7 @@ enum { FM_MOST_OUTCOME_WORDS = 1 + 2 * FM_MOST_WORDS };
 
 typedef struct fm_outcomes {
     size_t words, count;
+    size_t unmatched; /* The first so many are those of fm_outcome_unmatched(). */
     FM_VECTOR(uint64_t) bits;
     fm_map by_hash;
 } fm_outcomes;

@@ -71,6 +71,11 @@ fm_status fm_match_table_fill(fm_context *context, fm_match_table *table,
 fm_status fm_match_table_merge(fm_context *context, fm_match_table *table,
                                const fm_match_table *other, fm_error *err);
 
+static inline bool fm_image_is_anonymous(const fm_image *image)
+{
+    return !(image->flags & FM_IMAGE_HAS_ID) && image->key == FM_NO_TEXT;
+}
+
 static inline size_t fm_match_table_operating_lane(const fm_match_table *table)
 {
     return fm_policy_lane(&table->policy, table->policy.operating, 0);
