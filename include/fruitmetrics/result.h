@@ -107,15 +107,15 @@ FM_API const fm_threshold_result *fm_result_thresholds(const fm_result *result, 
 FM_API const fm_size_result *fm_result_sizes(const fm_result *result, size_t *count);
 
 /* COCO's arrays for one size range and cap. A class without truths there is all NaN. */
-typedef struct fm_samples {
+typedef struct fm_sampled_curves {
     const double *recall;    /* [class][threshold]: the highest reached. */
     const double *precision; /* [class][threshold][recall step]: the envelope. */
     const double *scores;    /* Likewise: the score at each step. NULL without `curves`. */
-} fm_samples;
+} fm_sampled_curves;
 
 /* All NULL if the result is not ranked. Without `curves`, there are samples only for the first
  * range and for the last cap. */
-FM_API fm_samples fm_result_samples(const fm_result *result, size_t range, size_t cap);
+FM_API fm_sampled_curves fm_result_samples(const fm_result *result, size_t range, size_t cap);
 
 /* A raw precision-recall curve, with a point for each distinct score, from the highest. */
 typedef struct fm_curve {

@@ -5,6 +5,7 @@
 #include <fruitmetrics/result.h>
 
 #include "eval/setup.h"
+#include "metric/operating.h"
 #include "metric/precision.h"
 
 struct fm_result {
@@ -14,6 +15,8 @@ struct fm_result {
     /* The table's images and classes in the order of the public arrays. */
     uint32_t *image_order, *class_order;
     double *conf;          /* For each class of the table. */
+    uint32_t flags; /* The fm_match_image_flag of all its images together. */
+    fm_operating operating;
     fm_ranking ranking;    /* Only if method.ranked. */
     fm_precision measured; /* Likewise. */
 
@@ -23,11 +26,26 @@ struct fm_result {
     fm_image_result *images;
     fm_threshold_result *thresholds;
     fm_size_result sizes[FM_MOST_SIZE_RANGES];
-    fm_strings labels; /* The names that had to be made. */
+
+    /* Room for the names and steps that had to be made. */
+    fm_label *labels;
+    char size_names[FM_MOST_SIZE_RANGES][48];
+    double usual_steps[FM_MOST_USUAL_STEPS];
 };
 
 /* Shares the table. */
 fm_status fm_result_make(fm_context *context, const fm_setup *setup, fm_match_table *table,
                          fm_result **result, fm_error *err);
+
+/* The steps of that, once the table has been counted and, if it can be, ranked and measured. */
+fm_status fm_result_fill_tallies(fm_context *context, fm_result *result, fm_error *err);
+fm_status fm_result_fill_averages(fm_result *result, fm_error *err);
+fm_status fm_result_leave_notes(fm_context *context, const fm_result *result, fm_error *err);
+
+/* Without sizes in pixels, only the first size range means anything. */
+static inline bool fm_result_knows_range(const fm_result *result, size_t range)
+{
+    return range == 0 || !(result->flags & FM_MATCHED_WITHOUT_SIZES);
+}
 
 #endif

@@ -1,0 +1,179 @@
+/* A result's figures at the operating point: pooled, by class, image, threshold and size, with
+ * their intervals and the count errors. */
+#include "dataset/groups.h"
+#include "eval/result.h"
+#include "stats/moments.h"
+
+static fm_tallies tallies_of(const fm_result *result, fm_verdict_counts counts)
+{
+    return result->method.located ? fm_tallies_of(counts) : FM_NO_TALLIES;
+}
+
+static void fill_classes(fm_result *result)
+{
+    const fm_match_table *table = result->table;
+    for (size_t i = 0; i < table->catalog.classes.count; i++) {
+        const uint32_t index = result->class_order[i];
+        const fm_class *it = &table->catalog.classes.at[index];
+        result->classes[i] = (fm_class_result){
+            .name = fm_dataset_class_label(&table->catalog, index, &result->labels[i]),
+            .id = it->id,
+            .has_id = it->flags & FM_CLASS_HAS_ID,
+            .objects = result->operating.by_class[index].truths,
+            .conf = result->conf[index],
+            .tallies = tallies_of(result, result->operating.by_class[index]),
+        };
+    }
+}
+
+static void fill_lanes(fm_result *result)
+{
+    const fm_match_table *table = result->table;
+    const fm_policy *policy = &table->policy;
+    for (size_t t = 0; t < policy->thresholds; t++) {
+        result->thresholds[t].threshold = policy->threshold[t];
+        result->thresholds[t].tallies =
+            tallies_of(result, fm_operating_lane(table, &result->operating, t, 0));
+    }
+
+    for (size_t range = 0; range < policy->ranges; range++) {
+        const fm_interval area = policy->range[range];
+        const char *name = fm_setup_size_name(&result->setup, range);
+        fm_snprintf(result->size_names[range], sizeof result->size_names[range], "%g-%g", area.low,
+                    area.high);
+        const fm_verdict_counts counts =
+            fm_operating_lane(table, &result->operating, policy->operating, range);
+        const bool known = result->method.located && fm_result_knows_range(result, range);
+        result->sizes[range] = (fm_size_result){
+            .name = name ? name : result->size_names[range],
+            .low = area.low,
+            .high = area.high,
+            .objects = known ? (double)counts.truths : NAN,
+            .tallies = known ? fm_tallies_of(counts) : FM_NO_TALLIES,
+        };
+    }
+    result->summary.pooled = result->thresholds[policy->operating].tallies;
+}
+
+static void fill_images(fm_result *result)
+{
+    const fm_match_table *table = result->table;
+    fm_label *labels = result->labels + table->catalog.classes.count;
+    fm_summary *summary = &result->summary;
+    summary->images = table->images.count;
+    summary->detections = table->rows.count;
+
+    double lowest = INFINITY;
+    for (size_t i = 0; i < table->images.count; i++) {
+        const uint32_t index = result->image_order[i];
+        const fm_match_image *image = &table->images.at[index];
+        const fm_verdict_counts counts = result->operating.by_image[index];
+        result->images[i] = (fm_image_result){
+            .name = fm_dataset_image_label(&table->catalog, index, &labels[i]),
+            .objects = (double)counts.truths + image->true_count,
+            .counted = (double)(counts.tp + counts.fp) + image->predicted_count,
+            .tallies = tallies_of(result, counts),
+        };
+        summary->objects += result->images[i].objects;
+        summary->counted += result->images[i].counted;
+        summary->most_per_image = fm_max(summary->most_per_image, image->rows);
+        if (image->rows > 0)
+            lowest = fmin(lowest, table->rows.at[image->first_row + image->rows - 1].score);
+    }
+    summary->lowest_score = isfinite(lowest) ? lowest : NAN;
+}
+
+/* Clusters are numbered in the order of the images, which keeps their sums in one order too. */
+static fm_status number_clusters(fm_context *context, fm_result *result, fm_error *err)
+{
+    const fm_eval_options *options = result->method.options;
+    fm_groups groups = {0};
+    fm_status status = fm_groups_make(context, &result->table->catalog, options->group_by,
+                                      options->manifest, &groups, err);
+    uint32_t *numbers = fm_alloc_zeroed(groups.count, sizeof *numbers); /* From 1; 0 if unseen. */
+    if (status == FM_OK)
+        status = fm_allocated(numbers, err);
+
+    for (size_t i = 0; status == FM_OK && i < result->summary.images; i++) {
+        uint32_t *number = &numbers[groups.of_image[result->image_order[i]]];
+        if (*number == 0)
+            *number = (uint32_t)++result->summary.clusters;
+        result->images[i].cluster = *number - 1;
+    }
+    fm_free(numbers);
+    fm_groups_release(&groups);
+    return status;
+}
+
+/* The mean of one of the images' tallies, without the images where it is undefined. */
+static double mean_over_images(const fm_result *result, size_t offset, size_t *skipped)
+{
+    double sum = 0;
+    for (size_t i = 0; i < result->summary.images; i++) {
+        double value;
+        memcpy(&value, (const char *)&result->images[i].tallies + offset, sizeof value);
+        if (isnan(value))
+            ++*skipped;
+        else
+            sum += value;
+    }
+    return fm_quotient(sum, (double)(result->summary.images - *skipped));
+}
+
+static void fill_image_means(fm_result *result)
+{
+    fm_image_means *means = &result->summary.per_image;
+    means->precision =
+        mean_over_images(result, offsetof(fm_tallies, precision), &means->precision_skipped);
+    means->recall = mean_over_images(result, offsetof(fm_tallies, recall), &means->recall_skipped);
+    means->f1 = mean_over_images(result, offsetof(fm_tallies, f1), &means->f1_skipped);
+}
+
+/* The interval of TP / (TP + FP), or of TP / (TP + FN). `room` holds two values an image. */
+static fm_interval interval_of(const fm_result *result, bool of_recall, double *room)
+{
+    const fm_eval_options *options = result->method.options;
+    const fm_tallies *pooled = &result->summary.pooled;
+    if (options->interval == FM_INTERVAL_WILSON || !result->method.located) {
+        const double z = options->z > 0 ? options->z : fm_normal_quantile((1 + options->level) / 2);
+        return fm_wilson(pooled->tp, pooled->tp + (of_recall ? pooled->fn : pooled->fp), z);
+    }
+
+    const size_t clusters = result->summary.clusters;
+    double *successes = memset(room, 0, 2 * clusters * sizeof *room);
+    double *trials = successes + clusters;
+    for (size_t i = 0; i < result->summary.images; i++) {
+        const fm_image_result *image = &result->images[i];
+        successes[image->cluster] += image->tallies.tp;
+        trials[image->cluster] +=
+            image->tallies.tp + (of_recall ? image->tallies.fn : image->tallies.fp);
+    }
+    return fm_cluster_wilson(successes, trials, clusters, options->level).interval;
+}
+
+static fm_count_errors count_errors_of(const fm_result *result, double *room)
+{
+    const size_t images = result->summary.images;
+    for (size_t i = 0; i < images; i++) {
+        room[i] = result->images[i].objects;
+        room[images + i] = result->images[i].counted;
+    }
+    return fm_count_errors_of(room, room + images, images);
+}
+
+fm_status fm_result_fill_tallies(fm_context *context, fm_result *result, fm_error *err)
+{
+    fill_classes(result);
+    fill_lanes(result);
+    fill_images(result);
+    fill_image_means(result);
+    FM_TRY(number_clusters(context, result, err));
+
+    double *room = fm_alloc(result->summary.images, 2 * sizeof *room);
+    FM_TRY(fm_allocated(room, err));
+    result->summary.precision_ci = interval_of(result, false, room);
+    result->summary.recall_ci = interval_of(result, true, room);
+    result->summary.count = count_errors_of(result, room);
+    fm_free(room);
+    return FM_OK;
+}

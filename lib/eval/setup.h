@@ -1,0 +1,36 @@
+/* Options and their protocol, resolved into the rules of one evaluation. */
+#ifndef FM_EVAL_SETUP_H
+#define FM_EVAL_SETUP_H
+
+#include "dataset/join.h"
+#include "eval/options.h"
+#include "eval/protocol.h"
+#include "match/policy.h"
+
+typedef struct fm_setup {
+    fm_owned_options owned;
+    const fm_protocol *protocol;
+} fm_setup;
+
+/* Checks and copies the options, which may be NULL. Release the setup after a failure too. */
+fm_status fm_setup_make(const fm_eval_options *options, fm_setup *setup, fm_error *err);
+void fm_setup_release(fm_setup *setup);
+
+/* Fills and finishes a policy. */
+void fm_setup_policy(const fm_setup *setup, fm_policy *policy);
+
+/* How many of the policy's thresholds are the protocol's or the caller's. */
+size_t fm_setup_listed(const fm_setup *setup);
+
+/* Whether the headline AP is the mean over those, rather than that at the operating point. */
+bool fm_setup_is_averaged(const fm_setup *setup);
+
+/* NULL if the range has no name. */
+const char *fm_setup_size_name(const fm_setup *setup, size_t range);
+
+/* The least kept score for each class of a dataset, or NULL if memory is short; fm_free() it. */
+double *fm_setup_confs(const fm_setup *setup, const fm_dataset *classes);
+
+fm_join_options fm_join_options_of(const fm_eval_options *options);
+
+#endif
