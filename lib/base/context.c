@@ -8,8 +8,6 @@
 #include "base/map.h"
 #include "base/memory.h"
 
-enum { MOST_THREADS = 256 };
-
 static const struct {
     const char *unit, *flag;
     uint64_t value;
@@ -81,7 +79,7 @@ void fm_context_set_threads(fm_context *context, unsigned threads)
 unsigned fm_context_threads(const fm_context *context)
 {
     const unsigned threads = context && context->threads ? context->threads : fm_cpu_count();
-    return threads < MOST_THREADS ? threads : MOST_THREADS;
+    return threads < FM_MOST_THREADS ? threads : FM_MOST_THREADS;
 }
 
 void fm_context_set_cpu_level(fm_context *context, fm_cpu_level most)

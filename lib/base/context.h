@@ -8,6 +8,8 @@
 
 #include "base/error.h"
 
+enum { FM_MOST_THREADS = 256 };
+
 /* At least 1. */
 unsigned fm_context_threads(const fm_context *context);
 

@@ -67,10 +67,10 @@ fm_status fm_parallel_for(const fm_context *context, fm_loop loop, fm_error *err
         .context = context, .loop = loop, .failure_lock = PTHREAD_MUTEX_INITIALIZER, .err = err};
 
     /* Threads that cannot be had are done without. */
-    const size_t wanted = fm_min(loop.workers, loop.tasks);
-    worker *others = wanted > 1 ? fm_alloc(wanted - 1, sizeof *others) : NULL;
+    const size_t wanted = fm_min(fm_min(loop.workers, loop.tasks), FM_MOST_THREADS);
+    worker others[FM_MOST_THREADS - 1];
     unsigned started = 0;
-    while (others && started < wanted - 1) {
+    while (started + 1 < wanted) {
         others[started] = (worker){.team = &team, .number = started + 1};
         if (pthread_create(&others[started].thread, NULL, run_tasks, &others[started]) != 0)
             break;
@@ -80,6 +80,5 @@ fm_status fm_parallel_for(const fm_context *context, fm_loop loop, fm_error *err
     run_tasks(&(worker){.team = &team});
     for (unsigned i = 0; i < started; i++)
         pthread_join(others[i].thread, NULL);
-    fm_free(others);
     return team.status;
 }

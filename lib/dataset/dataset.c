@@ -137,3 +137,17 @@ const char *fm_dataset_class_label(const fm_dataset *dataset, size_t class_index
         return fm_dataset_text(dataset, it->name);
     return it->flags & FM_CLASS_HAS_ID ? label_of_id(it->id, room) : "fruit";
 }
+
+uint32_t fm_dataset_find_class(const fm_dataset *dataset, fm_span name_or_id)
+{
+    fm_label room;
+    uint32_t by_id = FM_NONE;
+    for (uint32_t i = 0; i < dataset->classes.count; i++) {
+        const fm_class *it = &dataset->classes.at[i];
+        if (fm_span_alike(name_or_id, fm_span_of(fm_dataset_class_label(dataset, i, &room))))
+            return i;
+        if ((it->flags & FM_CLASS_HAS_ID) && fm_span_is(name_or_id, label_of_id(it->id, &room)))
+            by_id = i;
+    }
+    return by_id;
+}

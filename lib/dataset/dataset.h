@@ -238,6 +238,9 @@ const fm_shape *fm_dataset_shapes_of(const fm_dataset *dataset, size_t object, s
 const fm_attribute *fm_dataset_attributes_of(const fm_dataset *dataset, size_t object,
                                              size_t *count);
 
+/* The class with this name, in any letter case, or else with this id; FM_NONE if there is none. */
+uint32_t fm_dataset_find_class(const fm_dataset *dataset, fm_span name_or_id);
+
 /* Room for a label that has to be made from an id. */
 typedef struct fm_label {
     char digits[24];
