@@ -100,13 +100,13 @@ fm_status fm_evaluator_add(fm_context *context, fm_evaluator *evaluator, const f
     return status;
 }
 
-fm_status fm_evaluator_merge(fm_context *context, fm_evaluator *evaluator, const fm_evaluator *other,
-                             fm_error *err)
+fm_status fm_evaluator_merge(fm_context *context, fm_evaluator *evaluator,
+                             const fm_evaluator *other, fm_error *err)
 {
     if (other == evaluator)
         return fm_fail(err, FM_ERROR_ARGUMENT, "an evaluator cannot be merged into itself");
-    FM_TRY(fm_eval_options_compare(&evaluator->setup.owned.options, &other->setup.owned.options,
-                                   err));
+    FM_TRY(
+        fm_eval_options_compare(&evaluator->setup.owned.options, &other->setup.owned.options, err));
     FM_TRY(own_table(evaluator, err));
     return fm_match_table_merge(context, evaluator->table, other->table, err);
 }
@@ -155,7 +155,8 @@ fm_status fm_evaluate_files(fm_context *context, const char *truth,
     fm_dataset *detections = NULL;
     fm_status status = load_side(context, evaluator, truth, truth_options, false, &labels, err);
     if (status == FM_OK)
-        status = load_side(context, evaluator, predictions, prediction_options, true, &detections, err);
+        status =
+            load_side(context, evaluator, predictions, prediction_options, true, &detections, err);
     if (status == FM_OK)
         status = fm_evaluator_add(context, evaluator, labels, detections, FM_ADD_JOINED, err);
     fm_dataset_free(labels); /* Before ranking takes its memory. */

@@ -12,9 +12,15 @@ typedef struct option_field {
     size_t per_count;
 } option_field;
 
-#define SINGLE(name, element) {#name, offsetof(fm_eval_options, name), element, 0, 0}
-#define ARRAY(name, element, count, per_count) \
-    {#name, offsetof(fm_eval_options, name), element, offsetof(fm_eval_options, count), per_count}
+#define SINGLE(name, element)                                 \
+    {                                                         \
+#name, offsetof(fm_eval_options, name), element, 0, 0 \
+    }
+#define ARRAY(name, element, count, per_count)                                             \
+    {                                                                                      \
+#name, offsetof(fm_eval_options, name), element, offsetof(fm_eval_options, count), \
+            per_count                                                                      \
+    }
 
 /* In the order of stored evaluators, which say how many they hold: add new ones at the end. */
 static const option_field FIELDS[] = {
@@ -75,7 +81,11 @@ static void write_element(element kind, const char *place, fm_buffer *bytes)
     if (kind == TEXT)
         fm_wire_put_text(bytes, fm_span_of(value.text));
     else
-        fm_wire_put(bytes, kind == BYTE ? value.byte : kind == WORD ? value.word : value.bits, kind);
+        fm_wire_put(bytes,
+                    kind == BYTE   ? value.byte
+                    : kind == WORD ? value.word
+                                   : value.bits,
+                    kind);
 }
 
 static void write_field(const option_field *field, const fm_eval_options *options, fm_buffer *bytes)

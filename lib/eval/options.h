@@ -20,7 +20,8 @@ bool fm_eval_options_read(fm_wire_reader *reader, fm_owned_options *owned);
 void fm_owned_options_release(fm_owned_options *owned);
 
 /* Refuses two sets of options that differ, naming the first field that does. */
-fm_status fm_eval_options_compare(const fm_eval_options *a, const fm_eval_options *b, fm_error *err);
+fm_status fm_eval_options_compare(const fm_eval_options *a, const fm_eval_options *b,
+                                  fm_error *err);
 
 /* Refuses values that are out of range or contradict each other. */
 fm_status fm_eval_options_check(const fm_eval_options *options, fm_error *err);

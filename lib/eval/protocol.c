@@ -34,5 +34,6 @@ fm_status fm_protocol_find(const char *name, const fm_protocol **protocol, fm_er
         used += fm_snprintf(known + used, sizeof known - used, "%s%s", i ? ", " : "",
                             PROTOCOLS[i].name);
     }
-    return fm_fail(err, FM_ERROR_ARGUMENT, "there is no protocol \"%s\"; use one of %s", name, known);
+    return fm_fail(err, FM_ERROR_ARGUMENT, "there is no protocol \"%s\"; use one of %s", name,
+                   known);
 }

@@ -13,8 +13,8 @@ static void describe_method(fm_result *result)
 
     const bool located = !(result->flags & FM_MATCHED_WITHOUT_PLACES);
     const bool scored = !(result->flags & FM_MATCHED_WITHOUT_RANKS);
-    const bool by_score = options->assignment == FM_ASSIGN_SCORE ||
-                          (options->assignment == FM_ASSIGN_AUTO && scored);
+    const bool by_score =
+        options->assignment == FM_ASSIGN_SCORE || (options->assignment == FM_ASSIGN_AUTO && scored);
     const fm_interpolation interpolation = result->setup.protocol->interpolation;
     const size_t usual_steps = fm_ap_usual_steps(interpolation, result->usual_steps);
     result->method = (fm_method){
@@ -105,8 +105,9 @@ void fm_result_free(fm_result *result)
     fm_operating_release(&result->operating);
     fm_match_table_drop(result->table);
     fm_setup_release(&result->setup);
-    void *const arrays[] = {result->image_order, result->class_order, result->conf,  result->classes,
-                            result->images,      result->thresholds,  result->labels};
+    void *const arrays[] = {result->image_order, result->class_order, result->conf,
+                            result->classes,     result->images,      result->thresholds,
+                            result->labels};
     for (size_t i = 0; i < FM_LENGTH(arrays); i++)
         fm_free(arrays[i]);
     fm_free(result);

@@ -14,7 +14,7 @@ struct fm_result {
 
     /* The table's images and classes in the order of the public arrays. */
     uint32_t *image_order, *class_order;
-    double *conf;          /* For each class of the table. */
+    double *conf;   /* For each class of the table. */
     uint32_t flags; /* The fm_match_image_flag of all its images together. */
     fm_operating operating;
     fm_ranking ranking;    /* Only if method.ranked. */

@@ -50,7 +50,8 @@ static void fill_classes(const averager *means, fm_result *result)
     size_t defined = 0;
     for (size_t i = 0; i < means->headline.classes; i++) {
         fm_class_result *it = &result->classes[i];
-        const fm_selection alone = {i, 1, means->headline.first_threshold, means->headline.thresholds};
+        const fm_selection alone = {i, 1, means->headline.first_threshold,
+                                    means->headline.thresholds};
         it->ap = ap_of(means, 0, alone);
         it->ap50 = ap_at_iou(means, alone, 0.5);
         it->ap75 = ap_at_iou(means, alone, 0.75);

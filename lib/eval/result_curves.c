@@ -50,7 +50,8 @@ static void bin_rows(const fm_match_table *table, const double *confs, size_t co
             while (keeping > 0 && confs[keeping - 1] > rows[row].score)
                 keeping--;
             if (keeping > 0)
-                fm_verdict_counts_add(&bins[keeping - 1], &table->outcomes, rows[row].outcome, lane, 1);
+                fm_verdict_counts_add(&bins[keeping - 1], &table->outcomes, rows[row].outcome, lane,
+                                      1);
         }
     }
 }

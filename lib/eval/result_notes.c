@@ -38,11 +38,12 @@ static fm_status note_producers_cap(fm_context *context, const fm_result *result
         at_cap += result->table->images.at[i].rows == most;
     if (at_cap == 0)
         return FM_OK;
-    return fm_context_add_note(context, err, "producer-cap",
-                               "%zu of %zu images have exactly %zu detections and none has more, so "
-                               "the counts sit at the model's cap; on dense trees, raise it and "
-                               "predict again",
-                               at_cap, result->summary.images, most);
+    return fm_context_add_note(
+        context, err, "producer-cap",
+        "%zu of %zu images have exactly %zu detections and none has more, so "
+        "the counts sit at the model's cap; on dense trees, raise it and "
+        "predict again",
+        at_cap, result->summary.images, most);
 }
 
 static fm_status note_scores(fm_context *context, const fm_result *result, fm_error *err)
@@ -58,10 +59,11 @@ static fm_status note_scores(fm_context *context, const fm_result *result, fm_er
                                    "predictions lack scores, so all of those are kept and there is "
                                    "no AP; Ultralytics writes scores with save_conf=True");
     if (method->ranked && lowest > HIGHEST_HARMLESS_FLOOR)
-        return fm_context_add_note(context, err, "score-floor",
-                                   "the lowest score is %.3g, so the curves end early and AP may be "
-                                   "too low; for AP, predict with a threshold of 0.001",
-                                   lowest);
+        return fm_context_add_note(
+            context, err, "score-floor",
+            "the lowest score is %.3g, so the curves end early and AP may be "
+            "too low; for AP, predict with a threshold of 0.001",
+            lowest);
     return FM_OK;
 }
 

@@ -2,12 +2,10 @@
  *
  *   "FMEV", u32 version (1), the options (eval/options.c)
  *   u32 classes, each:   u8 has an id, i64 id, text name
- *   u32 outcomes, each:  its u64 words; those of unmatched detections are implied (match/outcomes.h)
- *   u32 images, each:    u8 has an id, i64 id, text key, name and group,
- *                        u8 flags, f64 true and predicted count,
- *                        u32 rows, each f64 score, u32 class, u32 outcome,
- *                        u32 truths, each u32 class, u32 zone
- *   u64 checksum
+ *   u32 outcomes, each:  its u64 words; those of unmatched detections are implied
+ * (match/outcomes.h) u32 images, each:    u8 has an id, i64 id, text key, name and group, u8 flags,
+ * f64 true and predicted count, u32 rows, each f64 score, u32 class, u32 outcome, u32 truths, each
+ * u32 class, u32 zone u64 checksum
  */
 #include "eval/state.h"
 
@@ -103,8 +101,8 @@ static bool read_classes(fm_wire_reader *reader, fm_dataset *catalog)
         const bool has_id = fm_wire_get(reader, U8);
         const int64_t id = (int64_t)fm_wire_get(reader, U64);
         const fm_span name = fm_wire_get_text(reader);
-        const uint32_t index =
-            has_id ? fm_dataset_class_with_id(catalog, id) : fm_dataset_class_with_name(catalog, name);
+        const uint32_t index = has_id ? fm_dataset_class_with_id(catalog, id)
+                                      : fm_dataset_class_with_name(catalog, name);
         if (index == FM_NONE || (name.length > 0 && !fm_dataset_name_class(catalog, index, name)))
             return false;
         reader->damaged |= index != i;
@@ -142,7 +140,8 @@ static bool read_identity(fm_wire_reader *reader, fm_dataset *catalog)
     const size_t known = catalog->images.count;
     uint32_t index = FM_NONE;
     if (has_id || key.length > 0)
-        index = has_id ? fm_dataset_image_with_id(catalog, id) : fm_dataset_image_with_key(catalog, key);
+        index = has_id ? fm_dataset_image_with_id(catalog, id)
+                       : fm_dataset_image_with_key(catalog, key);
     else if (FM_PUSH(catalog->images, (fm_image){0}))
         index = (uint32_t)known;
     if (index == FM_NONE)
@@ -238,7 +237,8 @@ static bool read_table(fm_wire_reader *reader, fm_match_table *table)
 
 static fm_status refuse_damage(fm_error *err)
 {
-    return fm_refuse(err, FM_NOWHERE, "the stored evaluator is damaged or cut short; store it again");
+    return fm_refuse(err, FM_NOWHERE,
+                     "the stored evaluator is damaged or cut short; store it again");
 }
 
 /* Leaves the reader at the options, and without the checksum. */

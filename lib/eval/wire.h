@@ -4,7 +4,8 @@
 
 #include "base/buffer.h"
 
-/* Reading past the end gives zeros and sets `damaged`, so a reader may check once for many values. */
+/* Reading past the end gives zeros and sets `damaged`, so a reader may check once for many values.
+ */
 typedef struct fm_wire_reader {
     const unsigned char *at;
     size_t left;

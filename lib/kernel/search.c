@@ -38,8 +38,8 @@ static fm_meeting *search_branch(const fm_tree *tree, const fm_node *branch, con
     return out;
 }
 
-static size_t search(const fm_tree *shared_tree, const fm_bounds *probes, size_t count, size_t *next,
-                     size_t enough, fm_meeting *meetings)
+static size_t search(const fm_tree *shared_tree, const fm_bounds *probes, size_t count,
+                     size_t *next, size_t enough, fm_meeting *meetings)
 {
     const fm_tree tree = *shared_tree; /* A copy, which writing the meetings cannot alias. */
     fm_meeting *out = meetings;

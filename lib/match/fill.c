@@ -86,7 +86,8 @@ static fm_status add_images(fill_job *job, fm_error *err)
                          open_side(&predicted, input->predicted, input->join->predicted_class),
                      err);
     for (uint32_t i = 0; status == FM_OK && i < input->truth->images.count; i++) {
-        const fm_match_image entry = entry_of(&truth, &predicted, i, input->join->images[i].predicted);
+        const fm_match_image entry =
+            entry_of(&truth, &predicted, i, input->join->images[i].predicted);
         status = fm_growth_add_image(&job->growth, input->truth, i, input->anonymous, entry, err);
     }
     fm_free(truth.counted);

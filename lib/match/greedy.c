@@ -1,6 +1,7 @@
 /* Matching by score. In each lane, the detections come in falling score, and each takes the closest
  * truth that passes the lane's bar and is still free. Any truth that counts in the lane goes before
- * every ignored one. A truth ignored for its flags is never used up; one ignored for its size is. */
+ * every ignored one. A truth ignored for its flags is never used up; one ignored for its size is.
+ */
 #include "match/matcher.h"
 
 enum { BATCH_PAIRS = 1024 };
@@ -17,9 +18,9 @@ typedef struct word_view {
     const fm_policy *policy;
     const fm_truth_row *truths;
     size_t word;
-    uint64_t *taken;     /* For each truth. */
-    uint64_t operating;  /* The operating lane, if it is in this word. */
-    uint32_t partner;    /* The truth that was taken there. */
+    uint64_t *taken;    /* For each truth. */
+    uint64_t operating; /* The operating lane, if it is in this word. */
+    uint32_t partner;   /* The truth that was taken there. */
 } word_view;
 
 static bool is_closer(const fm_policy *policy, const choices *all, size_t a, size_t b)

@@ -20,9 +20,9 @@ static void write_unmatched(fm_matcher *matcher, const fm_scene *scene, fm_match
         const uint32_t class_index = detections[i].class_index;
         const uint32_t level = fm_policy_level(policy, matcher->rank[class_index]++);
         const uint32_t zone = fm_policy_zone(policy, detections[i].area);
-        output->rows[i] = (fm_match_row){
-            detections[i].score, class_index,
-            fm_outcome_unmatched(policy, fm_outcome_head(level, false), zone)};
+        output->rows[i] =
+            (fm_match_row){detections[i].score, class_index,
+                           fm_outcome_unmatched(policy, fm_outcome_head(level, false), zone)};
     }
     for (size_t i = 0; i < count; i++)
         matcher->rank[detections[i].class_index] = 0;
@@ -46,8 +46,9 @@ fm_status fm_matcher_run(fm_matcher *matcher, fm_scene *scene, fm_match_output *
     const bool unscored = scene->detections.objects.count > 0 && isinf(output->rows[0].score);
     const bool optimal = policy->assignment == FM_ASSIGN_OPTIMAL ||
                          (policy->assignment == FM_ASSIGN_AUTO && unscored);
-    output->flags = (optimal || unscored ? FM_MATCHED_WITHOUT_RANKS : 0U) |
-                    (points || (occupied && !scene->joined.in_pixels) ? FM_MATCHED_WITHOUT_SIZES : 0U);
+    output->flags =
+        (optimal || unscored ? FM_MATCHED_WITHOUT_RANKS : 0U) |
+        (points || (occupied && !scene->joined.in_pixels) ? FM_MATCHED_WITHOUT_SIZES : 0U);
 
     if (!fm_candidates_remain(&matcher->candidates))
         return FM_OK;

@@ -57,9 +57,11 @@ static void set_zones(fm_policy *policy)
     for (size_t zone = 0; zone <= policy->edges; zone++) {
         const double area = zone > 0 ? policy->edge[zone - 1] : 0;
         for (size_t range = 0; range < policy->ranges; range++) {
-            const bool outside = area < policy->range[range].low || area > policy->range[range].high;
+            const bool outside =
+                area < policy->range[range].low || area > policy->range[range].high;
             for (size_t t = 0; outside && t < policy->thresholds; t++)
-                fm_lane_set(&policy->outside[zone * policy->words], fm_policy_lane(policy, t, range));
+                fm_lane_set(&policy->outside[zone * policy->words],
+                            fm_policy_lane(policy, t, range));
         }
     }
 }

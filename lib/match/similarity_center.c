@@ -41,8 +41,8 @@ static fm_status begin(const fm_context *context, const fm_policy *policy, fm_sc
         const fm_scene_object *truth = &scene->truths.objects.at[i];
         const double radius = policy->bar[0] * unit_of(policy, truth) * SAFELY_MORE;
         const bool crowd = truth->flags & FM_OBJECT_CROWD;
-        truths[i] =
-            fm_bounds_of(crowd ? truth->box : square_around(truth->box, radius), truth->class_index);
+        truths[i] = fm_bounds_of(crowd ? truth->box : square_around(truth->box, radius),
+                                 truth->class_index);
     }
     for (size_t i = 0; i < scene->detections.objects.count; i++) {
         const fm_scene_object *detection = &scene->detections.objects.at[i];

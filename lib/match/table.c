@@ -40,7 +40,8 @@ static fm_status copy_images(fm_growth *growth, const fm_match_table *other, fm_
     fm_match_table *table = growth->table;
     for (size_t i = 0; i < other->images.count; i++) {
         const bool anonymous = fm_image_is_anonymous(&other->catalog.images.at[i]);
-        FM_TRY(fm_growth_add_image(growth, &other->catalog, i, anonymous, other->images.at[i], err));
+        FM_TRY(
+            fm_growth_add_image(growth, &other->catalog, i, anonymous, other->images.at[i], err));
     }
     FM_TRY(fm_growth_make_room(growth, false, err));
 

@@ -26,7 +26,8 @@ static void count_image(const fm_match_table *table, size_t number, const double
             continue;
         operating->kept[row.outcome]++;
         fm_verdict_counts_add(&counts, &outcomes, row.outcome, lane, 1);
-        fm_verdict_counts_add(&operating->by_class[row.class_index], &outcomes, row.outcome, lane, 1);
+        fm_verdict_counts_add(&operating->by_class[row.class_index], &outcomes, row.outcome, lane,
+                              1);
     }
     operating->by_image[number] = counts;
 }

@@ -71,7 +71,8 @@ static uint64_t *hash_classes_and_outcomes(const fm_match_table *table)
     return hashes;
 }
 
-static uint64_t hash_image(const fm_match_table *table, fm_match_image image, const uint64_t *hashes)
+static uint64_t hash_image(const fm_match_table *table, fm_match_image image,
+                           const uint64_t *hashes)
 {
     const uint64_t *outcome_hashes = hashes + table->catalog.classes.count;
     uint64_t hash = fm_mix(fm_key_rising(image.true_count)) ^ fm_key_rising(image.predicted_count);

@@ -20,8 +20,8 @@ typedef struct precision_job {
 
 static size_t truths_of(const fm_precision *precision, size_t class_number, size_t range)
 {
-    return precision->truths[precision->class_order[class_number] * precision->table->policy.ranges +
-                             range];
+    return precision
+        ->truths[precision->class_order[class_number] * precision->table->policy.ranges + range];
 }
 
 static void fill(double *values, size_t count, double value)
@@ -94,7 +94,8 @@ static bool measure_slice(const precision_job *job, const fm_slice *slice, size_
     const fm_precision *precision = job->precision;
     const size_t thresholds = precision->table->policy.thresholds;
     const size_t truths = truths_of(precision, class_number, slice->range);
-    const fm_ranked ranked = fm_ranking_of(precision->ranking, precision->class_order[class_number]);
+    const fm_ranked ranked =
+        fm_ranking_of(precision->ranking, precision->class_order[class_number]);
     bool ok = truths == 0 || (FM_RESERVE(worker->first, precision->step_count) &&
                               fm_trace_sift(&worker->trace, ranked, slice->roles));
     for (size_t t = share; ok && t < thresholds; t += job->shares) {
@@ -111,7 +112,8 @@ static bool measure_pr_auc(const precision_job *job, size_t class_number, fm_tra
 {
     fm_precision *precision = job->precision;
     const size_t truths = truths_of(precision, class_number, 0);
-    const fm_ranked ranked = fm_ranking_of(precision->ranking, precision->class_order[class_number]);
+    const fm_ranked ranked =
+        fm_ranking_of(precision->ranking, precision->class_order[class_number]);
     fm_points points = {0};
     if (truths > 0 && !fm_trace_raw(trace, ranked, job->verdicts, truths, &points, NULL))
         return false;
@@ -228,7 +230,8 @@ static double mean_of(const fm_precision *precision, const double *values, size_
                       fm_selection selection, double *room)
 {
     const size_t stride = precision->table->policy.thresholds * depth;
-    const double *first = &values[selection.first_class * stride + selection.first_threshold * depth];
+    const double *first =
+        &values[selection.first_class * stride + selection.first_threshold * depth];
     const size_t length = selection.thresholds * depth;
 
     size_t defined = 0;

@@ -32,7 +32,8 @@ static void choose_buckets(ranking_job *job)
         if (image->rows == 0)
             continue;
         const uint64_t first = fm_key_falling(table->rows.at[image->first_row].score);
-        const uint64_t last = fm_key_falling(table->rows.at[image->first_row + image->rows - 1].score);
+        const uint64_t last =
+            fm_key_falling(table->rows.at[image->first_row + image->rows - 1].score);
         low = first < low ? first : low;
         high = last > high ? last : high;
     }
@@ -119,7 +120,8 @@ static fm_status rank(const fm_context *context, ranking_job *job, fm_ranking *r
     FM_TRY(fm_parallel_for(context, dealing, err));
 
     const size_t tasks = fm_pieces(job->buckets, BUCKETS_A_TASK);
-    return fm_parallel_for(context, (fm_loop){"ranking", tasks, job->shares, sort_buckets, job}, err);
+    return fm_parallel_for(context, (fm_loop){"ranking", tasks, job->shares, sort_buckets, job},
+                           err);
 }
 
 fm_status fm_ranking_make(const fm_context *context, const fm_match_table *table,
