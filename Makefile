@@ -43,7 +43,7 @@ else
 SHARED_NAME := libfruitmetrics.so
 SONAME := $(SHARED_NAME).$(SOVERSION)
 SHARED_FILE := $(SHARED_NAME).$(VERSION)
-SHARED_FLAGS := -shared -Wl,-soname,$(SONAME)
+SHARED_FLAGS := -shared -Wl,-soname,$(SONAME) $(if $(findstring -fsanitize,$(CFLAGS)),,-z defs)
 SYSTEM_LIBS := -lcsv -ldl -lm -pthread
 endif
 LIBS = $(PACKAGE_LIBS) $(SYSTEM_LIBS)

@@ -1,5 +1,6 @@
 """Fixtures that every Python test may use."""
 
+import ctypes
 import json
 import os
 import subprocess
@@ -53,3 +54,8 @@ def corpus():
     if not os.environ.get("FM_CORPUS"):
         pytest.skip("FM_CORPUS does not name the folder of real data sets")
     return Path(os.environ["FM_CORPUS"]).resolve()
+
+
+@pytest.fixture(scope="session")
+def library():
+    return ctypes.CDLL(str(BUILD / "lib" / "libfruitmetrics.so"))

@@ -95,7 +95,7 @@ static void write_field(const option_field *field, const fm_eval_options *option
     if (field->count_offset) {
         size_t count;
         memcpy(&count, (const char *)options + field->count_offset, sizeof count);
-        memcpy(&place, place, sizeof place);
+        memcpy(&place, (const void *)place, sizeof place);
         fm_wire_put(bytes, place ? count : 0, WORD);
         elements = place ? count * field->per_count : 0;
     }

@@ -1,0 +1,135 @@
+/* The IoU of masks: the pixels that two objects share, over those that either has. */
+#include "dataset/masks.h"
+#include "kernel/pair.h"
+#include "match/similarity.h"
+
+typedef struct kept_mask {
+    size_t first, count; /* Of the scene's runs. */
+    fm_extent extent;
+} kept_mask;
+
+typedef struct scene_masks {
+    fm_painter painter;
+    FM_VECTOR(fm_run) runs;
+    FM_VECTOR(kept_mask) masks; /* The truths', then the detections'. */
+} scene_masks;
+
+static fm_status check_side(const fm_scene *scene, const fm_scene_side *side, fm_error *err)
+{
+    if (side->flags & FM_OBJECT_POINT)
+        return fm_scene_refuse(scene, side, "has points, which have no mask; use --match center",
+                               err);
+    if (side->dataset->traits & FM_TRAIT_SHAPES_SKIPPED)
+        return fm_scene_refuse(scene, side, "was loaded with skip_shapes; load it without", err);
+    if (side->dataset->shapes.count == 0)
+        return fm_scene_refuse(scene, side, "has boxes, but no polygons or masks; use --match box",
+                               err);
+    if (!scene->joined.in_pixels)
+        return fm_scene_refuse(
+            scene, side, "has no known size, which masks need; give --images or --image-size", err);
+    return FM_OK;
+}
+
+/* From the centre of the first pixel to that of the last, so that mere neighbours do not meet. */
+static fm_bounds bounds_of(fm_box box, uint32_t kind)
+{
+    return fm_bounds_of((fm_box){box.x + 0.5, box.y + 0.5, box.w - 1, box.h - 1}, kind);
+}
+
+/* A box need not hold its object's mask, so the bounds come from the mask itself. */
+static fm_status paint_side(const fm_context *context, const fm_scene *scene,
+                            const fm_scene_side *side, scene_masks *state, fm_bounds *bounds,
+                            fm_error *err)
+{
+    if (side->objects.count == 0)
+        return FM_OK;
+    FM_TRY(check_side(scene, side, err));
+    FM_TRY(fm_painter_start(context, &state->painter, scene->joined.width, scene->joined.height,
+                            side->scale.x, side->scale.y, err));
+
+    const fm_mask *mask = &state->painter.mask;
+    for (size_t i = 0; i < side->objects.count; i++) {
+        const fm_scene_object *object = &side->objects.at[i];
+        FM_TRY(fm_paint_object(&state->painter, side->dataset, object->object, err));
+        const kept_mask kept = {state->runs.count, mask->count, fm_mask_extent(context, mask)};
+        if (!FM_EXTEND(state->runs, mask->at, mask->count) || !FM_PUSH(state->masks, kept))
+            return fm_fail_memory(err);
+        bounds[i] = bounds_of(kept.extent.box, object->class_index);
+    }
+    return FM_OK;
+}
+
+/* A truth that states no area has that of its mask, which is what COCO's files state. */
+static void settle_areas(fm_scene_side *truths, const kept_mask *masks)
+{
+    const double *stated = truths->dataset->objects.area;
+    for (size_t i = 0; i < truths->objects.count; i++) {
+        if (!stated || isnan(stated[truths->objects.at[i].object]))
+            truths->objects.at[i].area = masks[i].extent.area;
+    }
+}
+
+static fm_status begin(const fm_context *context, const fm_policy *policy, fm_scene *scene,
+                       void **state, fm_bounds *truths, fm_bounds *detections, fm_error *err)
+{
+    (void)policy;
+    if (!*state)
+        *state = fm_alloc_zeroed(1, sizeof(scene_masks));
+    scene_masks *painted = *state;
+    if (!painted || !FM_RESERVE(painted->runs, 1))
+        return fm_fail_memory(err);
+
+    painted->runs.count = painted->masks.count = 0;
+    FM_TRY(paint_side(context, scene, &scene->truths, painted, truths, err));
+    settle_areas(&scene->truths, painted->masks.at);
+    return paint_side(context, scene, &scene->detections, painted, detections, err);
+}
+
+/* No more pixels are shared than either mask has, or than their boxes share. */
+static uint32_t most_shared(fm_extent a, fm_extent b)
+{
+    const double boxes = fm_pair_overlap(a.box.x, a.box.w, b.box.x, b.box.w) *
+                         fm_pair_overlap(a.box.y, a.box.h, b.box.y, b.box.h);
+    return (uint32_t)fm_min((size_t)boxes, fm_min(a.area, b.area));
+}
+
+/* 0 for a pair that cannot reach the bar. */
+static double iou_of(const scene_masks *state, const kept_mask *a, const kept_mask *b, bool crowd,
+                     double bar)
+{
+    if (fm_mask_iou(most_shared(a->extent, b->extent), a->extent.area, b->extent.area, crowd) < bar)
+        return 0;
+    const fm_mask a_mask = {.at = state->runs.at + a->first, .count = a->count};
+    const fm_mask b_mask = {.at = state->runs.at + b->first, .count = b->count};
+    return fm_mask_iou(fm_mask_shared(&a_mask, &b_mask), a->extent.area, b->extent.area, crowd);
+}
+
+static fm_status measure(const fm_policy *policy, const fm_scene *scene, void *state,
+                         const fm_meeting *pairs, size_t count, fm_closeness *closeness,
+                         fm_error *err)
+{
+    (void)err;
+    const scene_masks *painted = state;
+    for (size_t i = 0; i < count; i++) {
+        const kept_mask *truths = painted->masks.at;
+        const kept_mask *detections = truths + scene->truths.objects.count;
+        const bool crowd = scene->truths.objects.at[pairs[i].item].flags & FM_OBJECT_CROWD;
+        const double iou = iou_of(painted, &detections[pairs[i].probe], &truths[pairs[i].item],
+                                  crowd, policy->bar[0]);
+        closeness[i] = (fm_closeness){iou, fm_policy_reach(policy, iou)};
+    }
+    return FM_OK;
+}
+
+static void release(void *state)
+{
+    scene_masks *painted = state;
+    if (!painted)
+        return;
+    fm_painter_release(&painted->painter);
+    fm_free(painted->runs.at);
+    fm_free(painted->masks.at);
+    fm_free(painted);
+}
+
+const fm_similarity fm_similarity_mask = {begin, measure, release};
