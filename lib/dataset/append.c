@@ -1,5 +1,5 @@
 /* Joining the parts of a dataset that threads have read. */
-#include "dataset/dataset.h"
+#include "dataset/part.h"
 
 /* Fills a text field that is still empty. */
 static bool inherit_text(fm_dataset *dataset, uint32_t *field, const fm_dataset *part,
@@ -75,39 +75,100 @@ static bool append_details(fm_dataset *dataset, const fm_dataset *part)
     return ok;
 }
 
-static bool append_part(fm_dataset *dataset, const fm_dataset *part, uint32_t *image_of,
-                        uint32_t *class_of)
+static bool link_new_rows(fm_dataset *dataset, const fm_dataset *part, fm_part_links *links)
 {
-    bool ok = append_details(dataset, part);
-    for (size_t i = 0; ok && i < part->images.count; i++) {
-        image_of[i] = fm_dataset_adopt_image(dataset, part, &part->images.at[i]);
-        ok = image_of[i] != FM_NONE;
+    while (links->image_of.count < part->images.count) {
+        const uint32_t image =
+            fm_dataset_adopt_image(dataset, part, &part->images.at[links->image_of.count]);
+        if (image == FM_NONE || !FM_PUSH(links->image_of, image))
+            return false;
     }
-    for (size_t i = 0; ok && i < part->classes.count; i++) {
-        class_of[i] = fm_dataset_adopt_class(dataset, part, &part->classes.at[i]);
-        ok = class_of[i] != FM_NONE;
+    while (links->class_of.count < part->classes.count) {
+        const uint32_t kind =
+            fm_dataset_adopt_class(dataset, part, &part->classes.at[links->class_of.count]);
+        if (kind == FM_NONE || !FM_PUSH(links->class_of, kind))
+            return false;
     }
-    for (size_t i = 0; ok && i < part->objects.count; i++) {
-        fm_object object = fm_dataset_object(part, i);
-        object.image = image_of[object.image];
-        object.class_index = class_of[object.class_index];
-        ok = fm_dataset_push(dataset, &object);
+    return true;
+}
+
+/* Copies cells to a column from its row `first` on. A side that lacks the column is NULL. */
+static void copy_cells(void *column, size_t first, const void *cells, size_t count,
+                       const void *blank, size_t size)
+{
+    if (!column)
+        return;
+    char *to = (char *)column + first * size;
+    if (cells)
+        memcpy(to, cells, count * size);
+    for (size_t i = 0; !cells && i < count; i++)
+        memcpy(to + i * size, blank, size);
+}
+
+static bool append_objects(fm_objects *to, const fm_objects *from, const fm_part_links *links)
+{
+    const size_t first = to->count, count = from->count;
+    if (count == 0)
+        return true;
+    if (!fm_objects_reserve(to, first + count, fm_objects_columns(from)))
+        return false;
+
+    for (size_t i = 0; i < count; i++) {
+        to->image[first + i] = links->image_of.at[from->image[i]];
+        to->class_index[first + i] = links->class_of.at[from->class_index[i]];
     }
+    const fm_object blank = fm_object_of(0, 0, (fm_box){0});
+    copy_cells(to->box, first, from->box, count, &blank.box, sizeof blank.box);
+    copy_cells(to->score, first, from->score, count, &blank.score, sizeof blank.score);
+    copy_cells(to->area, first, from->area, count, &blank.area, sizeof blank.area);
+    copy_cells(to->track, first, from->track, count, &blank.track, sizeof blank.track);
+    copy_cells(to->flags, first, from->flags, count, &blank.flags, sizeof blank.flags);
+    to->count += count;
+    return true;
+}
+
+static bool append_part(fm_dataset *dataset, const fm_dataset *part, fm_part_links *links)
+{
+    dataset->traits |= part->traits;
+    fm_tally_merge(&dataset->oddities, &part->oddities);
+    bool ok = append_details(dataset, part) && link_new_rows(dataset, part, links) &&
+              append_objects(&dataset->objects, &part->objects, links);
     for (size_t i = 0; ok && i < part->counts.count; i++) {
         const fm_count *row = &part->counts.at[i];
-        ok = FM_PUSH(dataset->counts,
-                     (fm_count){image_of[row->image], class_of[row->class_index], row->count});
+        ok = FM_PUSH(dataset->counts, (fm_count){links->image_of.at[row->image],
+                                                 links->class_of.at[row->class_index], row->count});
     }
     return ok;
 }
 
+static void release_links(fm_part_links *links)
+{
+    fm_free(links->image_of.at);
+    fm_free(links->class_of.at);
+    *links = (fm_part_links){0};
+}
+
 fm_status fm_dataset_append(fm_dataset *dataset, const fm_dataset *part, fm_error *err)
 {
-    dataset->traits |= part->traits;
-    fm_tally_merge(&dataset->oddities, &part->oddities);
-
-    uint32_t *indices = fm_alloc(part->images.count + part->classes.count, sizeof *indices);
-    const bool ok = indices && append_part(dataset, part, indices, indices + part->images.count);
-    fm_free(indices);
+    fm_part_links links = {0};
+    const bool ok = append_part(dataset, part, &links);
+    release_links(&links);
     return fm_allocated(ok, err);
+}
+
+fm_status fm_part_drain(fm_part *part, fm_dataset *dataset, fm_error *err)
+{
+    fm_dataset *rows = &part->rows;
+    const bool ok = append_part(dataset, rows, &part->links);
+    rows->objects.count = rows->counts.count = rows->attributes.count = rows->shapes.count = 0;
+    rows->coordinates.count = rows->runs.count = rows->packed.count = 0;
+    for (size_t i = 0; i < rows->oddities.entries.count; i++)
+        rows->oddities.entries.at[i].count = 0;
+    return fm_allocated(ok, err);
+}
+
+void fm_part_release(fm_part *part)
+{
+    fm_dataset_release(&part->rows);
+    release_links(&part->links);
 }

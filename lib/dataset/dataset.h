@@ -171,6 +171,9 @@ enum fm_column {
     FM_COLUMN_FLAGS = 8
 };
 
+/* The columns that are open. */
+unsigned fm_objects_columns(const fm_objects *objects);
+
 /* Makes room for `total` objects and opens the named columns, for those who write them directly. */
 bool fm_objects_reserve(fm_objects *objects, size_t total, unsigned columns);
 

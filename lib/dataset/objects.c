@@ -1,7 +1,7 @@
 /* The object columns, and the shapes and attributes beside them. */
 #include "dataset/dataset.h"
 
-static unsigned open_columns(const fm_objects *objects)
+unsigned fm_objects_columns(const fm_objects *objects)
 {
     return (objects->score ? FM_COLUMN_SCORE : 0U) | (objects->area ? FM_COLUMN_AREA : 0U) |
            (objects->track ? FM_COLUMN_TRACK : 0U) | (objects->flags ? FM_COLUMN_FLAGS : 0U);
@@ -22,7 +22,7 @@ static bool resize_column(const fm_objects *objects, size_t capacity, void *colu
 
 bool fm_objects_reserve(fm_objects *objects, size_t total, unsigned columns)
 {
-    const unsigned open = open_columns(objects);
+    const unsigned open = fm_objects_columns(objects);
     if (total <= objects->capacity && !(columns & ~open))
         return true;
     if (total >= FM_NONE)
