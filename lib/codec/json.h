@@ -105,7 +105,7 @@ void fm_json_refuse_token(fm_json *json, const char *wanted);
 void fm_json_adopt(fm_json *json, fm_status status);
 
 /* Fails for want of memory unless `ok`, which it returns. */
-static inline bool fm_json_allocated(fm_json *json, bool ok)
+FM_INLINE bool fm_json_allocated(fm_json *json, bool ok)
 {
     if (!ok && json->status == FM_OK)
         fm_json_adopt(json, fm_fail_memory(json->err));

@@ -1,0 +1,47 @@
+/* The parts of the COCO reader. Annotations and results are one kind of record. */
+#ifndef FM_FORMAT_COCO_H
+#define FM_FORMAT_COCO_H
+
+#include "format/json_common.h"
+#include "format/json_shapes.h"
+
+/* An id is a number, or text that is not just a number written in quotes. */
+typedef struct fm_coco_id {
+    enum { FM_COCO_NO_ID, FM_COCO_NUMBER, FM_COCO_TEXT } kind;
+    int64_t number;
+    fm_buffer text;
+} fm_coco_id;
+
+void fm_coco_read_any_id(fm_json *json, fm_coco_id *id);
+
+FM_INLINE void fm_coco_read_id(fm_json *json, fm_coco_id *id)
+{
+    if (fm_json_plain_integer(json, &id->number))
+        id->kind = FM_COCO_NUMBER;
+    else
+        fm_coco_read_any_id(json, id);
+}
+
+typedef FM_VECTOR(int64_t) fm_coco_numbers;
+
+/* Reads the list that comes next. If it is the "annotations" of a dataset, `ids` gets theirs; for
+ * results it is NULL. */
+void fm_coco_read_records(const fm_input *input, fm_json *json, fm_dataset *dataset,
+                          fm_coco_numbers *ids);
+
+/* Reads the object that comes next: images, categories and annotations. */
+void fm_coco_read_dataset(const fm_input *input, fm_json *json, fm_dataset *dataset);
+
+/* Empty when zeroed. */
+typedef struct fm_coco_shape_room {
+    fm_json_numbers numbers;
+    FM_VECTOR(uint32_t) runs;
+    fm_buffer packed;
+    fm_mask mask;
+} fm_coco_shape_room;
+
+/* Reads polygons or run lengths as the shapes of the object about to be pushed. */
+void fm_coco_read_segmentation(fm_json *json, fm_dataset *dataset, fm_coco_shape_room *room);
+void fm_coco_shape_room_release(fm_coco_shape_room *room);
+
+#endif
