@@ -1,8 +1,46 @@
-/* Showing results to people. */
+/* Showing the scores of one or more models: as text, as JSON, or as a folder of tables and plots
+ * with a page that ties them together. docs/report.md describes what is written. */
 #ifndef FRUITMETRICS_REPORT_H
 #define FRUITMETRICS_REPORT_H
 
-#include <fruitmetrics/context.h>
+#include <fruitmetrics/result.h>
+
+/* One result, as `fruitmetrics eval` shows it; fm_free() the text. */
+FM_API fm_status fm_result_render(fm_context *context, const fm_result *result, fm_output output,
+                                  char **text, fm_error *err);
+
+typedef struct fm_model {
+    /* If NULL, the shortest part of `path` that tells it from the others, or "model 1". */
+    const char *name;
+    const char *path; /* Where the predictions came from, or NULL. */
+    const fm_result *result;
+    const fm_dataset *predictions; /* May be NULL; see fm_report_new(). */
+} fm_model;
+
+typedef struct fm_report_options {
+    size_t size;    /* Set by fm_report_options_init(). */
+    bool details;   /* Show every table, not only the main ones. */
+    bool per_image; /* Add the figures of each image. In CSV they replace those of the models. */
+    bool pr_curves; /* Add each class's raw curve to the JSON. In CSV, likewise. */
+} fm_report_options;
+
+FM_API void fm_report_options_init(fm_report_options *options, size_t size);
+
+typedef struct fm_report fm_report;
+
+/* Gathers models that were scored against one truth by the same rules. The report borrows their
+ * results and the datasets until it is freed, and copies the rest. The datasets may be NULL. */
+FM_API fm_status fm_report_new(fm_context *context, const fm_dataset *truth, const fm_model *models,
+                               size_t count, const fm_report_options *options, fm_report **report,
+                               fm_error *err);
+FM_API void fm_report_free(fm_report *report);
+
+/* The name that a model goes by, which no other has; NULL for an index out of range. */
+FM_API const char *fm_report_model_name(const fm_report *report, size_t index);
+
+/* fm_free() the text. */
+FM_API fm_status fm_report_render(fm_context *context, const fm_report *report, fm_output output,
+                                  char **text, fm_error *err);
 
 /* Makes a name or a message safe to put in an output: in a terminal, a CSV field, Markdown, LaTeX
  * or HTML it stays text, and for JSON it becomes a string. fm_free() the result. */

@@ -77,6 +77,25 @@ void fm_table_add_interval(fm_table *table, fm_interval interval)
     fm_table_add_estimate(table, NAN, interval);
 }
 
+static bool is_undefined(const fm_table *table, size_t column)
+{
+    for (size_t row = 0; row < fm_table_row_count(table); row++) {
+        const fm_table_cell *cell = &fm_table_row(table, row)[column];
+        if (cell->is_text || !isnan(cell->value) || !isnan(cell->interval.low))
+            return false;
+    }
+    return fm_table_row_count(table) > 0;
+}
+
+void fm_table_hide_undefined(fm_table *table, const char *kept)
+{
+    for (size_t column = 0; !table->text.failed && column < table->heads.count; column++) {
+        fm_table_head *head = &table->heads.at[column];
+        if (!fm_span_is(fm_table_span(table, head->key), kept) && is_undefined(table, column))
+            head->csv_only = true;
+    }
+}
+
 void fm_table_release(fm_table *table)
 {
     fm_free(table->heads.at);

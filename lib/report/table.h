@@ -77,6 +77,9 @@ void fm_table_add_count(fm_table *table, uint64_t count);
 void fm_table_add_interval(fm_table *table, fm_interval interval);
 void fm_table_add_estimate(fm_table *table, double value, fm_interval interval);
 
+/* Leaves the columns that hold nothing but NaN to CSV alone, except one with the key `kept`. */
+void fm_table_hide_undefined(fm_table *table, const char *kept);
+
 /* Appends the table in any output but JSON. */
 void fm_table_write(const fm_table *table, fm_output output, fm_buffer *out);
 

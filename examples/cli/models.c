@@ -1,0 +1,98 @@
+#include "models.h"
+
+#include <stdlib.h>
+
+static const cli_flag flags[] = {
+    {"model-name", "NAME", "Give it once for each PRED, in order. Default: a part of the path.",
+     CLI_FIELD(cli_models, names)},
+};
+
+const cli_group cli_model_flags = CLI_GROUP("Naming models", flags);
+
+void cli_models_init(cli_models *models)
+{
+    cli_loading_init(&models->loading);
+    fm_eval_options_init(&models->scoring.options, sizeof models->scoring.options);
+    cli_heatmaps_init(&models->heatmaps, &models->scoring.options);
+}
+
+static fm_status list_models(cli_session *session, cli_models *models)
+{
+    const size_t count = session->operand_count - 1, named = models->names.count;
+    if (named != 0 && named != count)
+        return cli_fail(session, FM_ERROR_ARGUMENT,
+                        "--model-name must be given once for each PRED: %zu here, not %zu", count,
+                        named);
+    models->at = calloc(count, sizeof *models->at);
+    if (!models->at)
+        return cli_fail(session, FM_ERROR_MEMORY, "out of memory");
+    models->count = count;
+    for (size_t i = 0; i < count; i++)
+        models->at[i] = (fm_model){.name = models->names.at[i < named ? i : 0],
+                                   .path = session->operands[i + 1]};
+    return FM_OK;
+}
+
+static fm_status score_model(cli_session *session, const cli_models *models, fm_model *model)
+{
+    const fm_load_options reading = cli_prediction_options(&models->loading);
+    fm_eval_options rules = models->scoring.options;
+    fm_dataset *predictions;
+    fm_status status =
+        fm_dataset_load(session->context, model->path, &reading, &predictions, session->err);
+    if (status != FM_OK)
+        return status;
+
+    fm_result *result = NULL;
+    rules.conf = cli_heatmap_conf(session, &models->heatmaps,
+                                  fm_dataset_describe(predictions).format, rules.conf);
+    status =
+        fm_evaluate(session->context, models->truth, predictions, &rules, &result, session->err);
+    model->result = result;
+    if (rules.pairs)
+        model->predictions = predictions;
+    else
+        fm_dataset_free(predictions);
+    return status;
+}
+
+/* The library reads both sides at once, and keeps no more of them than it must. */
+static fm_status score_files(cli_session *session, cli_models *models)
+{
+    const fm_load_options reading = cli_prediction_options(&models->loading);
+    fm_result *result = NULL;
+    const fm_status status = fm_evaluate_files(session->context, session->operands[0],
+                                               &models->loading.truth, models->at->path, &reading,
+                                               &models->scoring.options, &result, session->err);
+    models->at->result = result;
+    return status;
+}
+
+fm_status cli_models_score(cli_session *session, cli_models *models, bool keep_datasets)
+{
+    models->scoring.options.pairs = keep_datasets;
+    models->loading.truth.skip_shapes = models->scoring.options.match != FM_MATCH_MASK;
+    models->loading.own.heatmap = cli_heatmap_options(&models->heatmaps);
+
+    fm_status status = list_models(session, models);
+    if (status != FM_OK)
+        return status;
+    if (models->count == 1 && !keep_datasets && !models->loading.own.heatmap)
+        return score_files(session, models);
+
+    status = fm_dataset_load(session->context, session->operands[0], &models->loading.truth,
+                             &models->truth, session->err);
+    for (size_t i = 0; status == FM_OK && i < models->count; i++)
+        status = score_model(session, models, &models->at[i]);
+    return status;
+}
+
+void cli_models_release(cli_models *models)
+{
+    for (size_t i = 0; i < models->count; i++) {
+        fm_result_free((fm_result *)models->at[i].result);
+        fm_dataset_free((fm_dataset *)models->at[i].predictions);
+    }
+    free(models->at);
+    fm_dataset_free(models->truth);
+}

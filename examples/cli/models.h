@@ -1,0 +1,43 @@
+/* Scoring the operands TRUTH PRED..., for the commands that start from models' results. */
+#ifndef CLI_MODELS_H
+#define CLI_MODELS_H
+
+#include <fruitmetrics/report.h>
+
+#include "heatmaps.h"
+#include "loading.h"
+#include "scoring.h"
+
+typedef struct cli_models {
+    cli_loading loading;
+    cli_scoring scoring;
+    cli_heatmaps heatmaps;
+    cli_texts names;
+
+    /* Filled by cli_models_score(). */
+    fm_dataset *truth;
+    fm_model *at;
+    size_t count;
+} cli_models;
+
+extern const cli_group cli_model_flags;
+
+/* The groups of a command whose settings begin with a cli_models. */
+/* clang-format off */
+#define CLI_MODEL_GROUPS                                     \
+    {&cli_matching_flags, offsetof(cli_models, scoring)},    \
+    {&cli_class_flags, offsetof(cli_models, scoring)},       \
+    {&cli_loading_flags, offsetof(cli_models, loading)},     \
+    {&cli_prediction_flags, offsetof(cli_models, loading)},  \
+    {&cli_model_flags, 0},                                   \
+    {&cli_heatmap_flags, offsetof(cli_models, heatmaps)}
+/* clang-format on */
+
+void cli_models_init(cli_models *models);
+
+/* With `keep_datasets`, the models have their datasets, and their results have pairs. Release them
+ * after a failure too. */
+fm_status cli_models_score(cli_session *session, cli_models *models, bool keep_datasets);
+void cli_models_release(cli_models *models);
+
+#endif
