@@ -80,8 +80,8 @@ static bool read_named_list(const char *text, size_t width, cli_named_list *list
     return true;
 }
 
-static bool parse_class_confs(cli_session *session, const cli_flag *flag, const char *text,
-                              void *field)
+bool cli_parse_class_confs(cli_session *session, const cli_flag *flag, const char *text,
+                           void *field)
 {
     (void)session, (void)flag;
     cli_scoring *scoring = field;
@@ -119,7 +119,8 @@ static const cli_flag matching_flags[] = {
     {"radius-rel", "K", "Or nearer than K times sqrt(w h) of the truth. Default 0.5.",
      OPTION(radius_rel)},
     {"conf", "C", "The least score of a detection that counts. Default 0.25.", OPTION(conf)},
-    {"class-conf", "NAME=C,...", "Classes with a --conf of their own.", WHOLE(parse_class_confs)},
+    {"class-conf", "NAME=C,...", "Classes with a --conf of their own.",
+     WHOLE(cli_parse_class_confs)},
     {"assignment", "auto|score|optimal",
      "Match in falling score, or find the most matches, which gives no AP. Default auto: by score "
      "if there are scores.",

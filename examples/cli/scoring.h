@@ -23,6 +23,9 @@ typedef struct cli_scoring {
     cli_named_list class_confs, size_ranges;
 } cli_scoring;
 
+/* --class-conf, whose field is a whole cli_scoring. */
+cli_parse_fn cli_parse_class_confs;
+
 extern const cli_group cli_matching_flags; /* --protocol, --match, --iou, --conf, ... */
 extern const cli_group cli_class_flags;    /* --classes, --class-map, ... */
 extern const cli_group cli_interval_flags; /* --interval, --level, --group-by, ... */
