@@ -5,7 +5,6 @@
 
 #include <inttypes.h>
 
-enum { DIGIT_BITS = 5, DIGIT = 31, NEGATIVE = 16, MORE = 32, CODES = 64, MOST_DIGITS = 7 };
 enum { FIRST_DIFFERENCE = 3 };
 
 static uint32_t pixels_of(const fm_mask *mask)
@@ -21,27 +20,74 @@ static fm_status refuse_sum(const fm_mask *mask, fm_error *err)
                      mask->height, mask->width);
 }
 
-/* Follows the `done` pixels with count number `index`; false if the mask cannot hold it. */
-static bool add_count(fm_mask *mask, uint32_t *done, size_t index, int64_t count)
+/* Leaves no run empty, and none touching the next. */
+static void tidy(fm_mask *mask)
 {
-    if (count < 0 || count > pixels_of(mask) - *done)
-        return false;
-    if (index % 2)
-        fm_mask_add(mask, *done, *done + (uint32_t)count);
-    *done += (uint32_t)count;
-    return true;
+    const size_t count = mask->count;
+    mask->count = 0;
+    for (size_t i = 0; i < count; i++)
+        fm_mask_add(mask, mask->at[i].start, mask->at[i].end);
+}
+
+/* Turns `count` numbers, which lie in the mask's own memory, into its runs. If they are
+ * `differences`, those from the fourth on add the count two places back. */
+static inline fm_status add_up(fm_mask *mask, size_t count, bool differences, fm_error *err)
+{
+    fm_run *runs = mask->at;
+    uint64_t done = 0;
+    uint32_t gap = 0, length = 0, shortest = 1;
+    if (count >= 2) {
+        shortest = length = runs[0].end;
+        done = (uint64_t)runs[0].start + length;
+        runs[0].end = (uint32_t)done;
+    }
+    for (size_t i = 1; i < count / 2; i++) {
+        gap = runs[i].start + (differences ? gap : 0);
+        length = runs[i].end + (differences ? length : 0);
+        runs[i].start = (uint32_t)(done += gap);
+        runs[i].end = (uint32_t)(done += length);
+        shortest = (uint32_t)fm_min(shortest, fm_min(gap, length));
+    }
+    if (count % 2)
+        done += (uint32_t)(runs[count / 2].start + (differences ? gap : 0));
+
+    if (done != pixels_of(mask))
+        return refuse_sum(mask, err);
+    mask->count = count / 2;
+    if (shortest == 0)
+        tidy(mask);
+    return FM_OK;
+}
+
+/* Empties the mask, and gives its memory as room for `count` numbers; NULL if memory is short. */
+static uint32_t *room_for_numbers(fm_mask *mask, size_t count)
+{
+    mask->count = 0;
+    return FM_RESERVE(*mask, count / 2 + 1) ? (uint32_t *)mask->at : NULL;
 }
 
 fm_status fm_mask_from_counts(fm_mask *mask, const uint32_t *counts, size_t count, fm_error *err)
 {
-    mask->count = 0;
-    FM_TRY(fm_allocated(FM_RESERVE(*mask, count / 2), err));
-    uint32_t done = 0;
-    for (size_t i = 0; i < count; i++) {
-        if (!add_count(mask, &done, i, counts[i]))
-            return refuse_sum(mask, err);
-    }
-    return done == pixels_of(mask) ? FM_OK : refuse_sum(mask, err);
+    uint32_t *numbers = room_for_numbers(mask, count);
+    if (!numbers)
+        return fm_fail_memory(err);
+    if (count > 0)
+        memcpy(numbers, counts, count * sizeof *counts);
+    return add_up(mask, count, false, err);
+}
+
+fm_status fm_mask_unpack(const fm_context *context, fm_mask *mask, fm_span text, fm_error *err)
+{
+    uint32_t *numbers = room_for_numbers(mask, text.length + FM_NUMBERS_SLACK);
+    if (!numbers)
+        return fm_fail_memory(err);
+    const size_t count =
+        FM_KERNEL_PICK(runs, fm_context_cpu_level(context))->numbers(text.at, text.length, numbers);
+    if (count == SIZE_MAX)
+        return fm_refuse(err, FM_NOWHERE,
+                         "a mask's `counts` is not a COCO run-length string; write it with "
+                         "bytes.decode(), not str()");
+    return add_up(mask, count, true, err);
 }
 
 static size_t count_total(const fm_mask *mask)
@@ -69,52 +115,13 @@ bool fm_mask_put_counts(const fm_mask *mask, fm_counts *counts)
     return true;
 }
 
-/* Takes a number from the text at `*position`; false if none is there. */
-static bool take_number(fm_span text, size_t *position, int64_t *number)
-{
-    *number = 0;
-    for (int digits = 0; digits < MOST_DIGITS && *position < text.length; digits++) {
-        const unsigned code = (unsigned)(text.at[(*position)++] - '0');
-        const int64_t weight = INT64_C(1) << (DIGIT_BITS * digits);
-        if (code >= CODES)
-            return false;
-        *number += (code & DIGIT) * weight;
-        if (!(code & MORE)) {
-            *number -= code & NEGATIVE ? weight << DIGIT_BITS : 0;
-            return true;
-        }
-    }
-    return false;
-}
-
-fm_status fm_mask_unpack(const fm_context *context, fm_mask *mask, fm_span text, fm_error *err)
-{
-    (void)context;
-    mask->count = 0;
-    FM_TRY(fm_allocated(FM_RESERVE(*mask, text.length / 2), err));
-    int64_t last[2] = {0, 0};
-    uint32_t done = 0;
-    for (size_t position = 0, i = 0; position < text.length; i++) {
-        int64_t number;
-        if (!take_number(text, &position, &number))
-            return fm_refuse(err, FM_NOWHERE,
-                             "a mask's `counts` is not a COCO run-length string (at character "
-                             "%zu); write it with bytes.decode(), not str()",
-                             position);
-        last[i % 2] = number + (i >= FIRST_DIFFERENCE ? last[i % 2] : 0);
-        if (!add_count(mask, &done, i, last[i % 2]))
-            return refuse_sum(mask, err);
-    }
-    return done == pixels_of(mask) ? FM_OK : refuse_sum(mask, err);
-}
-
 static char *put_number(char *text, int64_t number)
 {
     for (bool more = true; more;) {
-        const int digit = (int)(number & DIGIT);
-        number = (number - digit) / (DIGIT + 1);
-        more = number != (digit & NEGATIVE ? -1 : 0);
-        *text++ = (char)('0' + digit + (more ? MORE : 0));
+        const int digit = (int)(number & FM_DIGIT);
+        number = (number - digit) / (FM_DIGIT + 1);
+        more = number != (digit & FM_DIGIT_NEGATIVE ? -1 : 0);
+        *text++ = (char)('0' + digit + (more ? FM_DIGIT_MORE : 0));
     }
     return text;
 }
@@ -122,7 +129,7 @@ static char *put_number(char *text, int64_t number)
 void fm_mask_pack(const fm_mask *mask, fm_buffer *text)
 {
     const size_t total = count_total(mask);
-    char *start = fm_buffer_room(text, total * MOST_DIGITS), *end = start;
+    char *start = fm_buffer_room(text, total * FM_MOST_DIGITS), *end = start;
     if (!start)
         return;
     for (size_t i = 0; i < total; i++) {

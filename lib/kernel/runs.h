@@ -14,7 +14,20 @@ typedef struct fm_run_rows {
     uint32_t top, bottom, area;
 } fm_run_rows;
 
+/* COCO's packed numbers (geometry/counts.c). */
+enum {
+    FM_DIGIT_BITS = 5,
+    FM_DIGIT = 31,
+    FM_DIGIT_NEGATIVE = 16,
+    FM_DIGIT_MORE = 32,
+    FM_MOST_DIGITS = 7,
+    FM_NUMBERS_SLACK = 32
+};
+
 typedef struct fm_runs_kernels {
+    /* Reads packed numbers, modulo 2^32, and gives how many there are; SIZE_MAX if the text is not
+     * made of them. `numbers` needs room for `length` and FM_NUMBERS_SLACK more. */
+    size_t (*numbers)(const char *text, size_t length, uint32_t *numbers);
     fm_run_rows (*rows)(const fm_run *runs, size_t count, uint32_t height);
 } fm_runs_kernels;
 

@@ -72,7 +72,6 @@ static void settle_areas(fm_scene_side *truths, const kept_mask *masks)
 static fm_status begin(const fm_context *context, const fm_policy *policy, fm_scene *scene,
                        void **state, fm_bounds *truths, fm_bounds *detections, fm_error *err)
 {
-    (void)policy;
     if (!*state)
         *state = fm_alloc_zeroed(1, sizeof(scene_masks));
     scene_masks *painted = *state;
@@ -82,7 +81,12 @@ static fm_status begin(const fm_context *context, const fm_policy *policy, fm_sc
     painted->runs.count = painted->masks.count = 0;
     FM_TRY(paint_side(context, scene, &scene->truths, painted, truths, err));
     settle_areas(&scene->truths, painted->masks.at);
-    return paint_side(context, scene, &scene->detections, painted, detections, err);
+    FM_TRY(paint_side(context, scene, &scene->detections, painted, detections, err));
+
+    /* Masks that lie apart still pass a bar of 0. */
+    for (size_t i = 0; policy->bar[0] <= 0 && i < scene->detections.objects.count; i++)
+        detections[i] = (fm_bounds){-INFINITY, -INFINITY, INFINITY, INFINITY, detections[i].kind};
+    return FM_OK;
 }
 
 /* No more pixels are shared than either mask has, or than their boxes share. */

@@ -17,11 +17,6 @@ class Picture(c.Structure):
     ]
 
 
-@pytest.fixture(scope="module")
-def library(build):
-    return c.CDLL(str(next((build / "lib").glob("libfruitmetrics.[sd][oy]*"))))
-
-
 def load(library, path):
     picture, width, height = Picture(), c.c_uint32(), c.c_uint32()
     assert library.fm_picture_load(None, bytes(path), c.byref(picture), None) == 0, path

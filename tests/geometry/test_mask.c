@@ -216,3 +216,35 @@ TEST(an_ellipse_holds_the_pixel_centres_inside_it)
     fm_free(mask.at);
     fm_raster_release(&raster);
 }
+
+/* Short and long numbers, in strings that end at every place in a block and span several pieces. */
+LOOP_TEST(strings_unpack_alike_on_every_instruction_set, FM_CPU_AVX512 + 1)
+{
+    enum { MOST_COUNTS = 1200 };
+    fm_context *context = fm_context_new();
+    fm_context_set_cpu_level(context, (fm_cpu_level)round_index);
+    fm_random random = fm_random_start(6, 0);
+    fm_mask expected = {0}, mask = {0};
+    for (size_t count = 1; count < MOST_COUNTS; count += 1 + count / 50) {
+        uint32_t counts[MOST_COUNTS], left = FM_MASK_ANY_SIZE * FM_MASK_ANY_SIZE, area = 0;
+        for (size_t i = 0; i < count; i++) {
+            const uint32_t bound = 1u << fm_random_below(&random, 20);
+            counts[i] = i + 1 < count ? fm_random_below(&random, bound) : left;
+            left -= counts[i];
+            area += i % 2 ? counts[i] : 0;
+        }
+        REQUIRE_OK(fm_mask_start(NULL, &expected, FM_MASK_ANY_SIZE, FM_MASK_ANY_SIZE, NULL));
+        REQUIRE_OK(fm_mask_start(NULL, &mask, FM_MASK_ANY_SIZE, FM_MASK_ANY_SIZE, NULL));
+        REQUIRE_OK(fm_mask_from_counts(&expected, counts, count, &test_error));
+
+        fm_buffer text = {0};
+        fm_mask_pack(&expected, &text);
+        REQUIRE_OK(fm_mask_unpack(context, &mask, fm_buffer_span(&text), &test_error));
+        REQUIRE(mask.count == expected.count && fm_mask_extent(context, &mask).area == area);
+        REQUIRE(memcmp(mask.at, expected.at, mask.count * sizeof *mask.at) == 0);
+        fm_buffer_release(&text);
+    }
+    fm_free(expected.at);
+    fm_free(mask.at);
+    fm_context_free(context);
+}
