@@ -18,7 +18,7 @@ FM_API fm_status fm_cuda_prepare(int device, fm_error *err);
 /* ---- Arrays in host memory
  *
  * As fm_iou_batch() and fm_distance_batch(). The boxes must fit the device; the results need not,
- * as they come back in pieces. Copying them back is slower than computing them on the CPU. */
+ * as they come back in pieces. Expect the copy back to cost about as much as the CPU call. */
 
 FM_API fm_status fm_cuda_iou_batch(fm_context *context, int device, const fm_batch *batch,
                                    void *out, fm_error *err);

@@ -32,25 +32,27 @@ static void FM_TYPED(gather)(fm_boxes b, const uint8_t *crowd, size_t first, COL
     }
 }
 
-static inline void FM_TYPED(fill_span)(fm_measure measure, BOX a, const COLUMNS *restrict strip,
-                                       size_t first, size_t count, FM_REAL *restrict row)
+static inline void FM_TYPED(fill_span)(fm_measure measure, bool crowds, BOX a,
+                                       const COLUMNS *restrict strip, size_t first, size_t count,
+                                       FM_REAL *restrict row)
 {
     for (size_t i = first; i < first + count; i++) {
         const BOX b = {strip->x[i], strip->y[i], strip->w[i], strip->h[i]};
-        row[i] = FM_TYPED(fm_pair_measure)(measure, a, b, strip->crowd[i] != 0);
+        row[i] = FM_TYPED(fm_pair_measure)(measure, a, b, crowds && strip->crowd[i] != 0);
     }
 }
 
 /* A ragged end is covered by one more whole vector, which repeats a few columns. */
-static inline void FM_TYPED(fill_row)(fm_measure measure, BOX a, const COLUMNS *strip, FM_REAL *row)
+static inline void FM_TYPED(fill_row)(fm_measure measure, bool crowds, BOX a, const COLUMNS *strip,
+                                      FM_REAL *row)
 {
     if (strip->count < LANES) {
-        FM_TYPED(fill_span)(measure, a, strip, 0, strip->count, row);
+        FM_TYPED(fill_span)(measure, crowds, a, strip, 0, strip->count, row);
         return;
     }
-    FM_TYPED(fill_span)(measure, a, strip, 0, strip->count / LANES * LANES, row);
+    FM_TYPED(fill_span)(measure, crowds, a, strip, 0, strip->count / LANES * LANES, row);
     if (strip->count % LANES != 0)
-        FM_TYPED(fill_span)(measure, a, strip, strip->count - LANES, LANES, row);
+        FM_TYPED(fill_span)(measure, crowds, a, strip, strip->count - LANES, LANES, row);
 }
 
 static void FM_TYPED(fill)(fm_measure measure, fm_boxes a, fm_boxes b, const uint8_t *crowd,
@@ -61,10 +63,15 @@ static void FM_TYPED(fill)(fm_measure measure, fm_boxes a, fm_boxes b, const uin
         FM_TYPED(gather)(b, crowd, first, &strip);
         for (size_t i = 0; i < a.count; i++) {
             FM_REAL *row = (FM_REAL *)out + i * b.count + first;
-            if (measure == FM_MEASURE_IOU)
-                FM_TYPED(fill_row)(FM_MEASURE_IOU, FM_TYPED(fm_boxes_at)(a, i), &strip, row);
+            const BOX box = FM_TYPED(fm_boxes_at)(a, i);
+
+            /* Constant arguments give each case a loop of its own. */
+            if (measure == FM_MEASURE_DISTANCE)
+                FM_TYPED(fill_row)(FM_MEASURE_DISTANCE, false, box, &strip, row);
+            else if (crowd)
+                FM_TYPED(fill_row)(FM_MEASURE_IOU, true, box, &strip, row);
             else
-                FM_TYPED(fill_row)(FM_MEASURE_DISTANCE, FM_TYPED(fm_boxes_at)(a, i), &strip, row);
+                FM_TYPED(fill_row)(FM_MEASURE_IOU, false, box, &strip, row);
         }
     }
 }

@@ -35,7 +35,7 @@ test-cuda: $(CUDA_CHECK) $(STANDIN) ## Run the CUDA code on the CPU, through a s
 	@LD_LIBRARY_PATH=$(dir $(STANDIN)) DYLD_LIBRARY_PATH=$(dir $(STANDIN)) \
 		CUDA_VISIBLE_DEVICES=0 $(RUN) $(CUDA_CHECK)
 
-test-c: $(if $(filter-out cuda,$(SUITE)),,test-cuda)
+test-c: $(if $(SUITE),,test-cuda)
 test-python: $(STANDIN)
 
 # The kernels compile without spills to arithmetic that is exact, and our view of the driver is right.
