@@ -10,8 +10,7 @@ from pycocotools import mask
 sys.path.insert(0, str(ROOT / "tests"))
 from support.primitives import XYWH, XYXY, Primitives, offsets_of  # noqa: E402
 
-LIBRARY = next((BUILD / "lib").glob("libfruitmetrics.[sd][oy]*"))
-ONE_THREAD, ALL_THREADS = Primitives(LIBRARY, threads=1), Primitives(LIBRARY)
+ONE_THREAD, ALL_THREADS = Primitives(BUILD, threads=1), Primitives(BUILD)
 HEADER = ["ours, 1 thread", "ours", "pycocotools", "powerboxes", "its parallel call"]
 
 

@@ -7,7 +7,7 @@ from ctypes import c_int, c_size_t, c_void_p
 
 import numpy as np
 import torch
-from harness import ROOT, print_table
+from harness import BUILD, ROOT, print_table
 
 sys.path.insert(0, str(ROOT / "tests"))
 from support.primitives import XYXY, Batch, Boxes, Primitives, offsets_of  # noqa: E402
@@ -85,7 +85,7 @@ def compare(fm, name, a_counts, b_counts, side):
 
 
 def main():
-    fm = Primitives(sys.argv[1])
+    fm = Primitives(BUILD)
     ragged = 1 + np.random.default_rng(1).negative_binomial(4, 4 / 61, (2, 4248))
     with torch.cuda.stream(torch.cuda.Stream()):
         rows = [

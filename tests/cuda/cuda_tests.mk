@@ -66,9 +66,9 @@ run-gpu-checks: $(CUDA_CHECK)
 	$(CUDA_CHECK)
 	$(if $(shell command -v compute-sanitizer),compute-sanitizer --error-exitcode 1 --report-api-errors no $(CUDA_CHECK),@echo 'CUDA: skipped compute-sanitizer, which is not on PATH')
 
-$(BUILD)/lib/gpu-core.so: $(GPU_CORE)
+$(BUILD)/core/lib/$(SHARED_NAME): $(GPU_CORE)
 	@mkdir -p $(@D)
 	$(call say,LD,$@) $(LINK) -shared $^ $(GPU_LIBS) -o $@
 
-run-gpu-bench: $(BUILD)/lib/gpu-core.so
-	$(PYTHON) tests/bench/gpu.py $(abspath $<)
+run-gpu-bench: $(BUILD)/core/lib/$(SHARED_NAME)
+	FM_BUILD=$(abspath $(BUILD)/core) $(PYTHON) tests/bench/gpu.py

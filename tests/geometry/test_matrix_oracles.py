@@ -9,7 +9,7 @@ from support.primitives import XY, XYWH, XYXY, Primitives, offsets_of
 
 @pytest.fixture(scope="module")
 def fm(build):
-    return Primitives(next((build / "lib").glob("libfruitmetrics.[sd][oy]*")))
+    return Primitives(build)
 
 
 def boxes(random, count):

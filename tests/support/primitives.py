@@ -1,10 +1,12 @@
 """The C calls on plain arrays, bound for the oracle tests and the benchmarks."""
 
 import ctypes
+import sys
 from ctypes import POINTER, Structure, c_char, c_int, c_size_t, c_uint, c_uint64, c_void_p
 
 import numpy as np
 
+LIBRARY = "libfruitmetrics.dylib" if sys.platform == "darwin" else "libfruitmetrics.so"
 XYWH, XYXY, CXCYWH, XY = range(4)
 TYPES = {np.dtype(np.float64): 0, np.dtype(np.float32): 1}
 
@@ -34,6 +36,14 @@ class Batch(Structure):
     )
 
 
+class MatchOptions(Structure):
+    _fields_ = (
+        ("size", c_size_t),
+        ("assignment", c_int),
+        *((name, ctypes.c_double) for name in ("iou", "radius", "radius_rel")),
+    )
+
+
 def address(array):
     """Several times quicker than `array.ctypes.data`."""
     if array is None or array.size == 0:
@@ -53,8 +63,8 @@ def batch_of(a, b, layout, offsets=None, crowd=None):
 
 
 class Primitives:
-    def __init__(self, path, threads=0):
-        self.c = ctypes.CDLL(str(path))
+    def __init__(self, build, threads=0):
+        self.c = ctypes.CDLL(str(build / "lib" / LIBRARY))
         self.c.fm_context_new.restype = c_void_p
         self.context = c_void_p(self.c.fm_context_new())
         self.c.fm_context_set_threads(self.context, c_uint(threads))
@@ -80,3 +90,16 @@ class Primitives:
         call = getattr(self.c, f"fm_{measure}_batch")
         self.check(call(self.context, batch_of(a, b, layout, offsets), address(out), self.err))
         return out
+
+    def match(self, kind, a, b, layout, scores=None, offsets=None, crowd=None, **changes):
+        """The row of `b` that each row of `a` took, or -1. `kind` is "boxes" or "centers"."""
+        options = MatchOptions()
+        self.c.fm_match_options_init(ctypes.byref(options), c_size_t(ctypes.sizeof(options)))
+        for name, value in changes.items():
+            setattr(options, name, value)
+        taken = np.empty(len(a), np.int32)
+        batch = batch_of(a, b, layout, offsets, crowd)
+        arguments = ctypes.byref(batch), c_void_p(address(scores)), ctypes.byref(options)
+        call = getattr(self.c, f"fm_match_{kind}")
+        self.check(call(self.context, *arguments, c_void_p(address(taken)), self.err))
+        return taken
