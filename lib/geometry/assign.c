@@ -181,6 +181,21 @@ static void augment(const search *s)
     }
 }
 
+/* Most rows need no search, as their cheapest column is free. */
+static bool take_cheapest(const search *s, size_t first, size_t end)
+{
+    size_t cheapest = first;
+    for (size_t pair = first + 1; pair < end; pair++)
+        cheapest = shorter(reduced_cost(s, pair), reduced_cost(s, cheapest)) ? pair : cheapest;
+
+    column_state *column = &s->scratch->columns.at[s->pairs[cheapest].column];
+    if (column->held != NO_PAIR)
+        return false;
+    column->held = cheapest;
+    s->column_of_row[s->pairs[cheapest].row] = s->pairs[cheapest].column;
+    return true;
+}
+
 bool fm_assign(const fm_assign_pair *pairs, size_t count, uint32_t rows, uint32_t columns,
                fm_assign_scratch *scratch, uint32_t *column_of_row)
 {
@@ -192,10 +207,12 @@ bool fm_assign(const fm_assign_pair *pairs, size_t count, uint32_t rows, uint32_
         column_of_row[i] = FM_NONE;
 
     search s = {.pairs = pairs, .count = count, .scratch = scratch, .column_of_row = column_of_row};
-    for (size_t pair = 0; pair < count; pair++) {
-        if (pair > 0 && pairs[pair].row == pairs[pair - 1].row)
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        while (end < count && pairs[end].row == pairs[first].row)
+            end++;
+        if (take_cheapest(&s, first, end))
             continue;
-        if (!find_exit(&s, pair))
+        if (!find_exit(&s, first))
             return false;
         update_potentials(&s);
         augment(&s);

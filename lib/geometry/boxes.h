@@ -21,14 +21,21 @@ static inline size_t fm_real_size(fm_type type)
     return type == FM_FLOAT32 ? sizeof(float) : sizeof(double);
 }
 
+static inline double fm_real_at(fm_type type, const void *values, size_t index)
+{
+    return type == FM_FLOAT32 ? (double)((const float *)values)[index]
+                              : ((const double *)values)[index];
+}
+
 /* A row as doubles, still in its layout. */
 static inline void fm_boxes_row(fm_type type, fm_boxes boxes, size_t index, double values[4])
 {
     const size_t first = index * fm_boxes_stride(boxes);
-    values[2] = values[3] = 0;
-    for (size_t i = 0; i < fm_layout_width(boxes.layout); i++)
-        values[i] = type == FM_FLOAT32 ? (double)((const float *)boxes.values)[first + i]
-                                       : ((const double *)boxes.values)[first + i];
+    const bool point = boxes.layout == FM_LAYOUT_XY;
+    values[0] = fm_real_at(type, boxes.values, first);
+    values[1] = fm_real_at(type, boxes.values, first + 1);
+    values[2] = point ? 0 : fm_real_at(type, boxes.values, first + 2);
+    values[3] = point ? 0 : fm_real_at(type, boxes.values, first + 3);
 }
 
 static inline fm_box fm_boxes_get(fm_type type, fm_boxes boxes, size_t index)
