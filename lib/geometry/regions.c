@@ -9,7 +9,7 @@
 
 enum {
     CELLS_AN_ITEM = 2,
-    TILE_SIDE = 16,         /* In cells, which makes about 128 items a region. */
+    TILE_SIDE = 12,         /* In cells, which makes about 70 items a region. */
     MOST_COVER_AN_ITEM = 8, /* Past this, the sets would run together anyway. */
     MOST_SIDE = 1 << 15,    /* So that 32 bits number the cells. */
 };

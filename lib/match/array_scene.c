@@ -11,16 +11,19 @@ static uint32_t row_at(fm_rows rows, size_t i)
     return rows.list ? rows.list[rows.first + i] : (uint32_t)(rows.first + i);
 }
 
-static bool start_side(fm_scene_side *side, fm_boxes boxes, size_t count)
+/* A region's rows are scattered over the whole array, so they are asked for all at once. */
+static bool start_side(fm_scene_side *side, fm_type type, fm_boxes boxes, fm_rows rows)
 {
-    side->objects.count = count;
+    for (size_t i = 0; rows.list && i < rows.count; i++)
+        __builtin_prefetch(fm_boxes_slice(type, boxes, row_at(rows, i), boxes.count).values);
+    side->objects.count = rows.count;
     side->flags = boxes.layout == FM_LAYOUT_XY ? FM_OBJECT_POINT : 0;
-    return FM_RESERVE(side->objects, count);
+    return FM_RESERVE(side->objects, rows.count);
 }
 
 static bool gather_truths(fm_scene_side *side, const fm_batch *batch, fm_rows rows)
 {
-    if (!start_side(side, batch->b, rows.count))
+    if (!start_side(side, batch->type, batch->b, rows))
         return false;
     for (size_t i = 0; i < rows.count; i++) {
         const uint32_t row = row_at(rows, i);
@@ -37,7 +40,7 @@ static bool gather_detections(fm_scene *scene, const fm_batch *batch, const void
                               fm_rows rows)
 {
     if (!FM_RESERVE(scene->order, rows.count) ||
-        !start_side(&scene->detections, batch->a, rows.count))
+        !start_side(&scene->detections, batch->type, batch->a, rows))
         return false;
     fm_sort_item *order = scene->order.at;
     for (size_t i = 0; i < rows.count; i++) {

@@ -7,7 +7,7 @@
 #include "match/array_scene.h"
 #include "match/matcher.h"
 
-enum { TASK_BOXES = 2048, THREAD_BOXES = 8192, LARGE_IMAGE_BOXES = 16384 };
+enum { TASK_BOXES = 2048, THREAD_BOXES = 8192, LARGE_IMAGE_BOXES = 16384, CACHE_LINE = 64 };
 
 static const fm_match_options DEFAULTS = {.size = sizeof DEFAULTS, .iou = 0.5, .radius_rel = 0.5};
 
@@ -18,7 +18,7 @@ typedef struct workspace {
     fm_outcomes outcomes;
     FM_VECTOR(fm_match_row) rows;
     FM_VECTOR(fm_truth_row) truths;
-    FM_VECTOR(fm_match_pair) pairs;
+    char gap[CACHE_LINE]; /* Keeps the next thread's fields off our last line. */
 } workspace;
 
 typedef struct array_job {
@@ -34,6 +34,8 @@ typedef struct group_loop {
     const array_job *job;
     const fm_row_groups *groups;
     size_t task_groups;
+    fm_match_pair
+        *pairs; /* Group by group, so that threads do not write to the same cache lines. */
 } group_loop;
 
 void fm_match_options_init(fm_match_options *options, size_t size)
@@ -45,8 +47,8 @@ static fm_status choose_threshold(const fm_match_options *options, fm_policy *po
 {
     if (policy->match == FM_MATCH_BOX) {
         policy->threshold[0] = options->iou;
-        if (!(options->iou >= 0 && options->iou <= 1))
-            return fm_fail(err, FM_ERROR_ARGUMENT, "iou is %g; it must be from 0 to 1",
+        if (!(options->iou > 0 && options->iou <= 1))
+            return fm_fail(err, FM_ERROR_ARGUMENT, "iou is %g; it must be above 0 and at most 1",
                            options->iou);
         return FM_OK;
     }
@@ -94,19 +96,17 @@ static fm_status check_input(const fm_context *context, const array_job *job, fm
     return FM_OK;
 }
 
-static fm_status match_rows(const array_job *job, fm_rows detections, fm_rows truths, workspace *at,
-                            fm_error *err)
+static fm_status match_group(const group_loop *loop, size_t group, workspace *at, fm_error *err)
 {
-    if (!fm_scene_of_arrays(&at->scene, job->batch, job->scores, detections, truths) ||
-        !FM_RESERVE(at->rows, detections.count) || !FM_RESERVE(at->pairs, detections.count) ||
-        !FM_RESERVE(at->truths, truths.count))
+    const fm_rows detections = fm_group_detections(loop->groups, group);
+    const fm_rows truths = fm_group_truths(loop->groups, group);
+    if (!fm_scene_of_arrays(&at->scene, loop->job->batch, loop->job->scores, detections, truths) ||
+        !FM_RESERVE(at->rows, detections.count) || !FM_RESERVE(at->truths, truths.count))
         return fm_fail_memory(err);
 
-    fm_match_output output = {&at->outcomes, at->rows.at, at->truths.at, at->pairs.at, 0};
-    FM_TRY(fm_matcher_run(&at->matcher, &at->scene, &output, err));
-    for (size_t i = 0; i < detections.count; i++)
-        job->taken[at->pairs.at[i].detection] = at->pairs.at[i].truth;
-    return FM_OK;
+    fm_match_output output = {&at->outcomes, at->rows.at, at->truths.at,
+                              loop->pairs + detections.first, 0};
+    return fm_matcher_run(&at->matcher, &at->scene, &output, err);
 }
 
 static bool needs_splitting(const fm_row_groups *groups, size_t group)
@@ -124,10 +124,20 @@ static fm_status match_task(void *data, size_t task, unsigned worker, fm_error *
     const size_t end = fm_min((task + 1) * loop->task_groups, fm_batch_images(&groups->shape));
     for (size_t group = task * loop->task_groups; group < end; group++) {
         if (!needs_splitting(groups, group))
-            FM_TRY(match_rows(loop->job, fm_group_detections(groups, group),
-                              fm_group_truths(groups, group), &loop->job->workspaces[worker], err));
+            FM_TRY(match_group(loop, group, &loop->job->workspaces[worker], err));
     }
     return FM_OK;
+}
+
+static void write_results(const group_loop *loop)
+{
+    for (size_t group = 0; group < fm_batch_images(&loop->groups->shape); group++) {
+        if (needs_splitting(loop->groups, group))
+            continue;
+        const fm_rows rows = fm_group_detections(loop->groups, group);
+        for (size_t i = rows.first; i < rows.first + rows.count; i++)
+            loop->job->taken[loop->pairs[i].detection] = loop->pairs[i].truth;
+    }
 }
 
 static fm_status match_groups(const fm_context *context, const array_job *job,
@@ -135,10 +145,17 @@ static fm_status match_groups(const fm_context *context, const array_job *job,
 {
     const size_t count = fm_batch_images(&groups->shape);
     const size_t boxes = groups->shape.a.count + groups->shape.b.count;
-    group_loop shared = {job, groups, fm_pieces(count, fm_pieces(boxes, TASK_BOXES))};
+    group_loop shared = {job, groups, fm_pieces(count, fm_pieces(boxes, TASK_BOXES)),
+                         fm_alloc(groups->shape.a.count, sizeof *shared.pairs)};
+    FM_TRY(fm_allocated(shared.pairs, err));
+
     const fm_loop loop = {"matching", fm_pieces(count, shared.task_groups), job->workers,
                           match_task, &shared};
-    return fm_parallel_for(context, loop, err);
+    const fm_status status = fm_parallel_for(context, loop, err);
+    if (status == FM_OK)
+        write_results(&shared);
+    fm_free(shared.pairs);
+    return status;
 }
 
 static fm_status match_images(const fm_context *context, const array_job *job, fm_error *err)
@@ -169,7 +186,6 @@ static void release_workspace(workspace *at)
     fm_outcomes_release(&at->outcomes);
     fm_free(at->rows.at);
     fm_free(at->truths.at);
-    fm_free(at->pairs.at);
 }
 
 static fm_status run_job(const fm_context *context, array_job *job, fm_error *err)
