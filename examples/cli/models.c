@@ -35,11 +35,10 @@ static fm_status list_models(cli_session *session, cli_models *models)
 
 static fm_status score_model(cli_session *session, const cli_models *models, fm_model *model)
 {
-    const fm_load_options reading = cli_prediction_options(&models->loading);
     fm_eval_options rules = models->scoring.options;
     fm_dataset *predictions;
-    fm_status status =
-        fm_dataset_load(session->context, model->path, &reading, &predictions, session->err);
+    fm_status status = fm_dataset_load(session->context, model->path, &models->reading,
+                                       &predictions, session->err);
     if (status != FM_OK)
         return status;
 
@@ -49,7 +48,7 @@ static fm_status score_model(cli_session *session, const cli_models *models, fm_
     status =
         fm_evaluate(session->context, models->truth, predictions, &rules, &result, session->err);
     model->result = result;
-    if (rules.pairs)
+    if (models->needs_datasets)
         model->predictions = predictions;
     else
         fm_dataset_free(predictions);
@@ -59,25 +58,25 @@ static fm_status score_model(cli_session *session, const cli_models *models, fm_
 /* The library reads both sides at once, and keeps no more of them than it must. */
 static fm_status score_files(cli_session *session, cli_models *models)
 {
-    const fm_load_options reading = cli_prediction_options(&models->loading);
     fm_result *result = NULL;
-    const fm_status status = fm_evaluate_files(session->context, session->operands[0],
-                                               &models->loading.truth, models->at->path, &reading,
-                                               &models->scoring.options, &result, session->err);
+    const fm_status status = fm_evaluate_files(
+        session->context, session->operands[0], &models->loading.truth, models->at->path,
+        &models->reading, &models->scoring.options, &result, session->err);
     models->at->result = result;
     return status;
 }
 
-fm_status cli_models_score(cli_session *session, cli_models *models, bool keep_datasets)
+fm_status cli_models_score(cli_session *session, cli_models *models)
 {
-    models->scoring.options.pairs = keep_datasets;
-    models->loading.truth.skip_shapes = models->scoring.options.match != FM_MATCH_MASK;
+    models->loading.truth.skip_shapes =
+        !models->needs_shapes && models->scoring.options.match != FM_MATCH_MASK;
     models->loading.own.heatmap = cli_heatmap_options(&models->heatmaps);
+    models->reading = cli_prediction_options(&models->loading);
 
     fm_status status = list_models(session, models);
     if (status != FM_OK)
         return status;
-    if (models->count == 1 && !keep_datasets && !models->loading.own.heatmap)
+    if (models->count == 1 && !models->needs_datasets && !models->loading.own.heatmap)
         return score_files(session, models);
 
     status = fm_dataset_load(session->context, session->operands[0], &models->loading.truth,

@@ -14,7 +14,11 @@ typedef struct cli_models {
     cli_heatmaps heatmaps;
     cli_texts names;
 
+    bool needs_datasets; /* Keep `truth`, and each model's predictions. */
+    bool needs_shapes;   /* Read polygons and masks, even if they are not matched. */
+
     /* Filled by cli_models_score(). */
+    fm_load_options reading; /* Of the predictions. */
     fm_dataset *truth;
     fm_model *at;
     size_t count;
@@ -35,9 +39,8 @@ extern const cli_group cli_model_flags;
 
 void cli_models_init(cli_models *models);
 
-/* With `keep_datasets`, the models have their datasets, and their results have pairs. Release them
- * after a failure too. */
-fm_status cli_models_score(cli_session *session, cli_models *models, bool keep_datasets);
+/* Release them after a failure too. */
+fm_status cli_models_score(cli_session *session, cli_models *models);
 void cli_models_release(cli_models *models);
 
 #endif

@@ -42,6 +42,11 @@ FM_API const char *fm_report_model_name(const fm_report *report, size_t index);
 FM_API fm_status fm_report_render(fm_context *context, const fm_report *report, fm_output output,
                                   char **text, fm_error *err);
 
+/* Writes report.html, results.json, tables/ and plots/ into a folder, which is made if need be. The
+ * page shows the worst images only if the report has the datasets. */
+FM_API fm_status fm_report_write(fm_context *context, const fm_report *report, const char *folder,
+                                 fm_error *err);
+
 /* Makes a name or a message safe to put in an output: in a terminal, a CSV field, Markdown, LaTeX
  * or HTML it stays text, and for JSON it becomes a string. fm_free() the result. */
 FM_API fm_status fm_escape(const char *text, fm_output output, char **escaped, fm_error *err);

@@ -42,6 +42,13 @@ fm_table *fm_document_table(fm_document *document, const char *name)
     return &block->table;
 }
 
+fm_table *fm_document_data(fm_document *document, const char *name)
+{
+    fm_block *block = add_block(document, FM_BLOCK_DATA);
+    fm_buffer_put(&block->text, name);
+    return &block->table;
+}
+
 fm_figure *fm_document_figure(fm_document *document, const char *name)
 {
     fm_block *block = add_block(document, FM_BLOCK_FIGURE);
@@ -168,6 +175,8 @@ static void write_block(const fm_block *previous, const fm_block *block, fm_outp
     case FM_BLOCK_FIGURE:
         write_figure(previous, block, out);
         break;
+    case FM_BLOCK_DATA:
+        break;
     }
 }
 
@@ -181,7 +190,8 @@ void fm_document_write_abridged(const fm_document *document, fm_output output, s
             fm_table_write(&block->table, output, out);
             return;
         }
-        if (output == FM_OUTPUT_CSV || (is_figure(block) && output != FM_OUTPUT_HTML))
+        if (output == FM_OUTPUT_CSV || block->kind == FM_BLOCK_DATA ||
+            (is_figure(block) && output != FM_OUTPUT_HTML))
             continue;
         write_block(previous, block, output, most_rows, out);
         previous = block;

@@ -18,6 +18,7 @@ typedef enum fm_block_kind {
     FM_BLOCK_HEADING,
     FM_BLOCK_SENTENCE,
     FM_BLOCK_TABLE,
+    FM_BLOCK_DATA,
     FM_BLOCK_FIGURE
 } fm_block_kind;
 
@@ -47,6 +48,9 @@ fm_buffer *fm_document_sentence(fm_document *document, const char *format, ...) 
 
 /* A table to fill, never NULL, that the document owns. `name` names its files in a report. */
 fm_table *fm_document_table(fm_document *document, const char *name);
+
+/* A table too long to read, which no output shows: in a report it is a CSV file alone. */
+fm_table *fm_document_data(fm_document *document, const char *name);
 
 /* A figure to fill, which only HTML shows. One without a name gets no file in a report. */
 fm_figure *fm_document_figure(fm_document *document, const char *name);

@@ -108,7 +108,9 @@ static fm_status save_block(publisher *files, const fm_block *block, fm_error *e
         fm_buffer_put_span(&files->contents, fm_buffer_span(&block->figure.svg));
         return save(files, "plots/", name, ".svg", err);
     }
-    for (size_t i = 0; block->kind == FM_BLOCK_TABLE && i < FM_LENGTH(forms); i++) {
+    const size_t count =
+        block->kind == FM_BLOCK_TABLE ? FM_LENGTH(forms) : block->kind == FM_BLOCK_DATA;
+    for (size_t i = 0; i < count; i++) {
         fm_table_write(&block->table, forms[i].output, &files->contents);
         FM_TRY(save(files, "tables/", name, forms[i].suffix, err));
     }

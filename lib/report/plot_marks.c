@@ -31,13 +31,7 @@ static fm_colour colour_of(const fm_series *series)
 fm_colour fm_plot_shade_colour(double shade)
 {
     const fm_colour light = 0xF0F6FB, dark = 0x08427C;
-    const double share = fmin(fmax(shade, 0), 1);
-    fm_colour mixed = 0;
-    for (unsigned shift = 0; shift < 24; shift += 8)
-        mixed |= (fm_colour)lround((1 - share) * (light >> shift & 0xFF) +
-                                   share * (dark >> shift & 0xFF))
-                 << shift;
-    return mixed;
+    return fm_colour_between(light, dark, fmin(fmax(shade, 0), 1));
 }
 
 /* ---- Paths */

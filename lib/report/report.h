@@ -48,6 +48,11 @@ void fm_report_add_means(fm_document *document, const fm_report *report);
 void fm_report_fill_images(fm_table *table, const fm_report *report);
 void fm_report_fill_curves(fm_table *table, const fm_report *report);
 
+/* report_plots.c and report_worst.c */
+void fm_report_add_plots(fm_document *document, const fm_report *report);
+fm_status fm_report_add_worst(const fm_context *context, fm_document *document,
+                              const fm_report *report, fm_error *err);
+
 /* report_json.c */
 void fm_report_write_json(fm_json_writer *json, const void *data);
 

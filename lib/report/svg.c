@@ -11,6 +11,16 @@
 #define BOLD_WIDENING 1.14
 #define BASELINE_DROP 0.35 /* From the middle of a line to its baseline, in ems. */
 
+fm_colour fm_colour_between(fm_colour from, fm_colour to, double part)
+{
+    fm_colour mixed = 0;
+    for (unsigned shift = 0; shift < 24; shift += 8) {
+        const double channel = (1 - part) * (from >> shift & 0xFF) + part * (to >> shift & 0xFF);
+        mixed |= (fm_colour)lround(channel) << shift;
+    }
+    return mixed;
+}
+
 void fm_svg_start(fm_buffer *out, double width, double height, const char *title)
 {
     fm_buffer_printf(out,

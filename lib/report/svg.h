@@ -11,6 +11,14 @@ typedef struct fm_xy {
 /* 0xRRGGBB */
 typedef uint32_t fm_colour;
 
+static inline fm_xy fm_xy_between(fm_xy from, fm_xy to, double part)
+{
+    return (fm_xy){from.x + part * (to.x - from.x), from.y + part * (to.y - from.y)};
+}
+
+/* `part` is from 0 to 1. */
+fm_colour fm_colour_between(fm_colour from, fm_colour to, double part);
+
 /* Opens the <svg> element on a white ground. `title` is for screen readers. */
 void fm_svg_start(fm_buffer *out, double width, double height, const char *title);
 void fm_svg_end(fm_buffer *out);

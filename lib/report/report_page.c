@@ -1,0 +1,129 @@
+/* The report's folder. Its page leads with the answer, then the plots, then the worst images; the
+ * tables that are only looked up come last. */
+#include <math.h>
+
+#include "report/page.h"
+#include "report/report.h"
+
+/* What models are ranked by: the first of these that every one has. */
+typedef struct yardstick {
+    const char *name, *best;
+    size_t offset; /* In fm_summary. */
+    double sign;
+} yardstick;
+
+static const yardstick yardsticks[] = {
+    {"AP", "highest", offsetof(fm_summary, ap), 1},
+    {"F1", "highest", offsetof(fm_summary, pooled.f1), 1},
+    {"count error (MAE)", "lowest", offsetof(fm_summary, count.mae), -1},
+};
+
+static double measure(const yardstick *by, const fm_model *model)
+{
+    double value;
+    memcpy(&value, (const char *)fm_model_summary(model) + by->offset, sizeof value);
+    return value;
+}
+
+static const yardstick *choose_yardstick(const fm_report *report)
+{
+    for (const yardstick *by = yardsticks; by < yardsticks + FM_LENGTH(yardsticks); by++) {
+        const fm_model *model = report->models;
+        while (model < fm_report_end(report) && !isnan(measure(by, model)))
+            model++;
+        if (model == fm_report_end(report))
+            return by;
+    }
+    return NULL;
+}
+
+static const fm_model *best_but(const fm_report *report, const yardstick *by, const fm_model *other)
+{
+    const fm_model *best = NULL;
+    for (const fm_model *model = report->models; model < fm_report_end(report); model++)
+        if (model != other && (!best || by->sign * (measure(by, model) - measure(by, best)) > 0))
+            best = model;
+    return best;
+}
+
+static void describe_ranking(fm_document *document, const yardstick *by, const fm_model *best,
+                             const fm_model *second)
+{
+    const double top = measure(by, best);
+    if (!second)
+        fm_document_sentence(document, "The %s of %s is %.3f.", by->name, best->name, top);
+    else if (measure(by, second) == top)
+        fm_document_sentence(document, "%s and %s share the %s %s, %.3f.", best->name, second->name,
+                             by->best, by->name, top);
+    else
+        fm_document_sentence(document, "%s has the %s %s, %.3f; next is %s with %.3f.", best->name,
+                             by->best, by->name, top, second->name, measure(by, second));
+}
+
+static void describe_in_plain_words(fm_document *document, const fm_model *model, bool alone)
+{
+    const fm_summary *summary = fm_model_summary(model);
+    const double bias = summary->count.relative_bias;
+    if (!isnan(summary->pooled.recall) && !isnan(summary->pooled.precision))
+        fm_document_sentence(document,
+                             "At the operating point %s finds %.1f%% of the objects, and %.1f%% of "
+                             "its detections are right.",
+                             alone ? "it" : model->name, 100 * summary->pooled.recall,
+                             100 * summary->pooled.precision);
+    if (bias == 0)
+        fm_document_sentence(document, "Its total count is exact.");
+    else if (!isnan(bias))
+        fm_document_sentence(document, "Its total count is %.1f%% too %s.", 100 * fabs(bias),
+                             bias > 0 ? "high" : "low");
+}
+
+static void describe_answer(fm_document *document, const fm_report *report)
+{
+    const yardstick *by = choose_yardstick(report);
+    const fm_model *best = by ? best_but(report, by, NULL) : NULL;
+    if (!best) {
+        fm_document_sentence(document, "There is nothing to score.");
+        return;
+    }
+    describe_ranking(document, by, best, best_but(report, by, best));
+    describe_in_plain_words(document, best, report->count == 1);
+}
+
+static fm_status describe(const fm_context *context, fm_document *document, const fm_report *report,
+                          fm_error *err)
+{
+    describe_answer(document, report);
+    fm_report_add_models(document, report);
+    fm_report_describe_method(document, report);
+    fm_document_heading(document, "Plots");
+    fm_report_add_plots(document, report);
+    FM_TRY(fm_report_add_worst(context, document, report, err));
+    fm_report_add_classes(document, report);
+    fm_report_add_counts(document, report);
+    fm_report_add_sizes(document, report);
+    fm_report_add_thresholds(document, report);
+    fm_report_add_coco(document, report);
+    fm_report_add_means(document, report);
+    fm_report_fill_images(fm_document_data(document, "images"), report);
+    return FM_OK;
+}
+
+fm_status fm_report_write(fm_context *context, const fm_report *report, const char *folder,
+                          fm_error *err)
+{
+    if (!report)
+        return fm_fail(err, FM_ERROR_ARGUMENT, "there is no report to write");
+    fm_report summary = *report; /* The folder's size must not grow with the detections. */
+    summary.options.pr_curves = summary.options.per_image = false;
+
+    fm_document document = {0};
+    char *json = NULL;
+    fm_status status = describe(context, &document, report, err);
+    if (status == FM_OK)
+        status = fm_report_render(context, &summary, FM_OUTPUT_JSON, &json, err);
+    if (status == FM_OK)
+        status = fm_page_publish(context, &document, "Detection report", json, folder, err);
+    fm_free(json);
+    fm_document_release(&document);
+    return status;
+}
