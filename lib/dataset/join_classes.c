@@ -5,17 +5,12 @@
 
 enum { LISTED_CLASSES = 12 };
 
-static fm_span name_of(const fm_dataset *dataset, size_t class_index)
-{
-    return fm_strings_span(&dataset->strings, dataset->classes.at[class_index].name);
-}
-
 bool fm_class_number(const fm_dataset *dataset, size_t class_index, int64_t *number)
 {
     const fm_class *it = &dataset->classes.at[class_index];
     *number = it->id;
     return (it->flags & FM_CLASS_HAS_ID) ||
-           fm_id_of_text(fm_span_trim(name_of(dataset, class_index)), number);
+           fm_id_of_text(fm_span_trim(fm_class_name(dataset, class_index)), number);
 }
 
 static void list_classes(const fm_dataset *dataset, fm_buffer *text)
@@ -46,44 +41,11 @@ fm_status fm_join_refuse_classes(const fm_joining *joining, const char *cause, c
 
 /* ---- Finding classes */
 
-static uint32_t find_name(const fm_dataset *dataset, fm_span name)
-{
-    const uint32_t text = fm_strings_find(&dataset->strings, name);
-    const uint32_t exact = text == FM_NONE ? FM_NONE : fm_map_get(&dataset->class_by_name, text);
-    for (uint32_t i = 0; exact == FM_NONE && name.length > 0 && i < dataset->classes.count; i++) {
-        if (fm_span_alike(name_of(dataset, i), name))
-            return i;
-    }
-    return exact;
-}
-
-/* What a user typed: a name, or else an id. */
-static uint32_t find_typed(const fm_dataset *dataset, fm_span typed)
-{
-    const uint32_t named = find_name(dataset, typed);
-    int64_t id;
-    if (named != FM_NONE || !fm_id_of_text(typed, &id))
-        return named;
-    return fm_map_get(&dataset->class_by_id, (uint64_t)id);
-}
-
 static uint32_t add_typed(fm_dataset *classes, fm_span typed)
 {
     int64_t id;
     return fm_id_of_text(typed, &id) ? fm_dataset_class_with_id(classes, id)
                                      : fm_dataset_class_with_name(classes, typed);
-}
-
-static uint32_t copy_class(fm_dataset *to, const fm_dataset *from, size_t class_index)
-{
-    const fm_class *it = &from->classes.at[class_index];
-    const fm_span name = name_of(from, class_index);
-    if (!(it->flags & FM_CLASS_HAS_ID))
-        return fm_dataset_class_with_name(to, name);
-    const uint32_t index = fm_dataset_class_with_id(to, it->id);
-    const bool ok =
-        index != FM_NONE && (name.length == 0 || fm_dataset_name_class(to, index, name));
-    return ok ? index : FM_NONE;
 }
 
 static bool has_no_classes(const fm_dataset *dataset)
@@ -97,7 +59,7 @@ static bool has_no_classes(const fm_dataset *dataset)
 static bool is_worded(const fm_dataset *dataset, size_t class_index)
 {
     int64_t number;
-    const fm_span name = fm_span_trim(name_of(dataset, class_index));
+    const fm_span name = fm_span_trim(fm_class_name(dataset, class_index));
     return name.length > 0 && !fm_id_of_text(name, &number);
 }
 
@@ -134,15 +96,15 @@ static fm_status adopt_truth(const fm_joining *joining)
     for (size_t i = 0; i < truth->classes.count; i++) {
         const uint32_t flags = truth->classes.at[i].flags;
         uint32_t *joined = &joining->join->truth_class[i];
-        *joined = flags ? FM_NONE : find_name(classes, name_of(truth, i));
+        *joined = flags ? FM_NONE : fm_lookup_class_name(classes, fm_class_name(truth, i));
         if (*joined != FM_NONE)
-            FM_TRY(
-                fm_context_add_note(joining->context, joining->err, "class-spelling",
-                                    "the truth's labels \"%s\" and \"%s\" were read as one class",
-                                    name_of(classes, *joined).at, name_of(truth, i).at));
+            FM_TRY(fm_context_add_note(
+                joining->context, joining->err, "class-spelling",
+                "the truth's labels \"%s\" and \"%s\" were read as one class",
+                fm_class_name(classes, *joined).at, fm_class_name(truth, i).at));
         else if (!(flags & FM_CLASS_PARENT))
-            FM_TRY(
-                fm_allocated((*joined = copy_class(classes, truth, i)) != FM_NONE, joining->err));
+            FM_TRY(fm_allocated((*joined = fm_dataset_copy_class(classes, truth, i)) != FM_NONE,
+                                joining->err));
     }
     return FM_OK;
 }
@@ -150,8 +112,8 @@ static fm_status adopt_truth(const fm_joining *joining)
 static fm_status apply_rule(const fm_joining *joining, fm_span from, fm_span to)
 {
     fm_dataset *classes = &joining->join->classes;
-    const uint32_t source = find_typed(joining->predicted, from);
-    uint32_t target = to.length ? find_typed(classes, to) : FM_NONE;
+    const uint32_t source = fm_lookup_class(joining->predicted, from);
+    uint32_t target = to.length ? fm_lookup_class(classes, to) : FM_NONE;
     if (to.length > 0 && target == FM_NONE && joining->options->same_ids)
         FM_TRY(fm_allocated((target = add_typed(classes, to)) != FM_NONE, joining->err));
     if (to.length > 0 && target == FM_NONE) {
@@ -165,7 +127,7 @@ static fm_status apply_rule(const fm_joining *joining, fm_span from, fm_span to)
                             "no prediction has the class \"%.*s\" that --class-map names",
                             FM_QUOTE(from));
     for (size_t i = 0; source != FM_NONE && i < joining->predicted->classes.count; i++) {
-        if (i == source || fm_span_alike(name_of(joining->predicted, i), from))
+        if (i == source || fm_span_alike(fm_class_name(joining->predicted, i), from))
             joining->join->predicted_class[i] = target;
     }
     return FM_OK;
@@ -190,8 +152,8 @@ static bool is_chosen(const fm_dataset *dataset, uint32_t class_index, const cha
 {
     fm_span rest = fm_span_of(chosen), typed;
     while (fm_span_split(&rest, ',', &typed)) {
-        if (fm_span_alike(name_of(dataset, class_index), typed) ||
-            find_typed(dataset, fm_span_trim(typed)) == class_index)
+        if (fm_span_alike(fm_class_name(dataset, class_index), typed) ||
+            fm_lookup_class(dataset, fm_span_trim(typed)) == class_index)
             return true;
     }
     return chosen == NULL;
@@ -219,7 +181,8 @@ static fm_status settle_classless(const fm_joining *joining)
             return fm_join_refuse_classes(joining, "the predictions have no classes", REMEDY);
         join->predicted_class[0] = lone == FM_NONE ? 0 : join->truth_class[lone];
         if (join->classes.classes.count == 0)
-            return fm_allocated(copy_class(&join->classes, joining->predicted, 0) != FM_NONE,
+            return fm_allocated(fm_dataset_copy_class(&join->classes, joining->predicted, 0) !=
+                                    FM_NONE,
                                 joining->err);
     } else if (has_no_classes(joining->truth) && !joining->options->class_map) {
         const uint32_t lone = lone_class(joining, joining->predicted);
@@ -229,7 +192,8 @@ static fm_status settle_classless(const fm_joining *joining)
             join->predicted_class[i] = i == lone ? 0 : FM_NONE;
         if (lone != FM_NONE) {
             fm_dataset_release(&join->classes);
-            return fm_allocated(copy_class(&join->classes, joining->predicted, lone) != FM_NONE,
+            return fm_allocated(fm_dataset_copy_class(&join->classes, joining->predicted, lone) !=
+                                    FM_NONE,
                                 joining->err);
         }
     }
@@ -241,19 +205,19 @@ static uint32_t find_namesake(const fm_joining *joining, size_t predicted)
 {
     const fm_dataset *classes = &joining->join->classes;
     const fm_class *it = &joining->predicted->classes.at[predicted];
-    const fm_span name = name_of(joining->predicted, predicted);
+    const fm_span name = fm_class_name(joining->predicted, predicted);
     const uint32_t twin = fm_map_get(&classes->class_by_id, (uint64_t)it->id);
     if ((it->flags & FM_CLASS_HAS_ID) && twin != FM_NONE && name.length > 0 &&
-        fm_span_equal(name_of(classes, twin), name))
+        fm_span_equal(fm_class_name(classes, twin), name))
         return twin;
-    return find_name(classes, name);
+    return fm_lookup_class_name(classes, name);
 }
 
 static fm_status add_stranger(const fm_joining *joining, uint32_t predicted)
 {
     uint32_t *joined = &joining->join->predicted_class[predicted];
-    const fm_span name = name_of(joining->predicted, predicted);
-    *joined = find_name(&joining->join->classes, name);
+    const fm_span name = fm_class_name(joining->predicted, predicted);
+    *joined = fm_lookup_class_name(&joining->join->classes, name);
     if (*joined != FM_NONE || !is_used(joining->predicted, predicted))
         return FM_OK;
 
@@ -293,7 +257,7 @@ static fm_status settle_names(const fm_joining *joining)
             joining->join->classes.classes.count == 1) {
             joined[i] = 0;
             return fm_allocated(
-                fm_dataset_name_class(&joining->join->classes, 0, name_of(predicted, i)),
+                fm_dataset_name_class(&joining->join->classes, 0, fm_class_name(predicted, i)),
                 joining->err);
         }
         if (!common && is_used(predicted, i))
@@ -316,7 +280,7 @@ static fm_status check_chosen(const fm_joining *joining)
 {
     fm_span rest = fm_span_of(joining->options->classes), typed;
     while (!joining->options->same_ids && fm_span_split(&rest, ',', &typed)) {
-        if (find_typed(&joining->join->classes, fm_span_trim(typed)) != FM_NONE)
+        if (fm_lookup_class(&joining->join->classes, fm_span_trim(typed)) != FM_NONE)
             continue;
         char cause[256];
         fm_snprintf(cause, sizeof cause, "there is no class \"%.*s\"", FM_QUOTE(typed));
@@ -340,7 +304,7 @@ static fm_status narrow(const fm_joining *joining)
             continue;
         new_index[i] = joining->options->single_class
                            ? fm_dataset_class_with_name(&kept, fm_span_of(NULL))
-                           : copy_class(&kept, all, i);
+                           : fm_dataset_copy_class(&kept, all, i);
         ok = new_index[i] != FM_NONE;
     }
     if (ok) {

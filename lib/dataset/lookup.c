@@ -192,3 +192,43 @@ uint32_t fm_lookup_image(const fm_lookup *lookup, const fm_dataset *other, size_
         found = better(found, fm_lookup_name(lookup, fm_strings_span(&other->strings, names[i])));
     return found;
 }
+
+uint32_t fm_lookup_typed(const fm_lookup *lookup, const fm_dataset *dataset, fm_span typed)
+{
+    const uint32_t named = fm_lookup_name(lookup, typed);
+    return named != FM_NONE ? named : fm_lookup_text_id(dataset, fm_span_trim(typed));
+}
+
+/* ---- Classes */
+
+uint32_t fm_lookup_class_name(const fm_dataset *dataset, fm_span name)
+{
+    const uint32_t text = fm_strings_find(&dataset->strings, name);
+    const uint32_t exact = text == FM_NONE ? FM_NONE : fm_map_get(&dataset->class_by_name, text);
+    for (uint32_t i = 0; exact == FM_NONE && name.length > 0 && i < dataset->classes.count; i++) {
+        if (fm_span_alike(fm_class_name(dataset, i), name))
+            return i;
+    }
+    return exact;
+}
+
+uint32_t fm_lookup_class(const fm_dataset *dataset, fm_span typed)
+{
+    const uint32_t named = fm_lookup_class_name(dataset, typed);
+    int64_t id;
+    if (named != FM_NONE || !fm_id_of_text(typed, &id))
+        return named;
+    return fm_map_get(&dataset->class_by_id, (uint64_t)id);
+}
+
+uint32_t fm_dataset_copy_class(fm_dataset *to, const fm_dataset *from, size_t class_index)
+{
+    const fm_class *it = &from->classes.at[class_index];
+    const fm_span name = fm_class_name(from, class_index);
+    if (!(it->flags & FM_CLASS_HAS_ID))
+        return fm_dataset_class_with_name(to, name);
+    const uint32_t index = fm_dataset_class_with_id(to, it->id);
+    const bool ok =
+        index != FM_NONE && (name.length == 0 || fm_dataset_name_class(to, index, name));
+    return ok ? index : FM_NONE;
+}

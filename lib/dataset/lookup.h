@@ -1,4 +1,4 @@
-/* Finding a dataset's image from what another file calls it.
+/* Finding a dataset's image or class from what another file calls it.
  *
  * A name finds the image with the same stem. Where images share a stem, the folders above it
  * decide, nearest first; then the extension; then whether the two paths are the same in whole.
@@ -28,6 +28,22 @@ uint32_t fm_lookup_image(const fm_lookup *lookup, const fm_dataset *other, size_
 /* The image with this id, where "1" and 1 are one id; FM_NONE if there is none. */
 uint32_t fm_lookup_text_id(const fm_dataset *dataset, fm_span id);
 uint32_t fm_lookup_id(const fm_dataset *dataset, int64_t id);
+
+/* What a person or a table calls an image: a name, or else an id. */
+uint32_t fm_lookup_typed(const fm_lookup *lookup, const fm_dataset *dataset, fm_span typed);
+
+/* The class with this name, in any letter case and spacing, or FM_NONE. The second also takes an
+ * id. */
+uint32_t fm_lookup_class_name(const fm_dataset *dataset, fm_span name);
+uint32_t fm_lookup_class(const fm_dataset *dataset, fm_span typed);
+
+/* Finds or adds another dataset's class, with its id and name. FM_NONE if memory is short. */
+uint32_t fm_dataset_copy_class(fm_dataset *to, const fm_dataset *from, size_t class_index);
+
+static inline fm_span fm_class_name(const fm_dataset *dataset, size_t class_index)
+{
+    return fm_strings_span(&dataset->strings, dataset->classes.at[class_index].name);
+}
 
 /* A path less its extension, if that is a picture's or a label file's: in "rec.0413" it is not. */
 fm_span fm_name_without_extension(fm_span name);

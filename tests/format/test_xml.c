@@ -71,9 +71,8 @@ TEST(voc_predictions_have_scores_and_a_stale_name_is_dropped)
     REQUIRE(!fm_dataset_image_at(dataset, 0).name && fm_dataset_image_at(dataset, 0).width == 0);
 }
 
-#define IMAGE(inside)                                                                    \
-    "<annotations>\n<image name='d/a.jpg' width='100' height='100'>" inside "</image></" \
-                                                                            "annotations>"
+#define IMAGE_START "<annotations>\n<image name='d/a.jpg' width='100' height='100'>"
+#define IMAGE(inside) IMAGE_START inside "</image></annotations>"
 
 static const char *const REFUSALS[][2] = {
     {"\n" OBJECT("<bndbox><xmin>nan</xmin></bndbox>"), "a.xml:3: xmin of <bndbox> is \"nan\""},
