@@ -28,6 +28,7 @@ typedef struct fm_csv_row {
 typedef struct fm_csv {
     const char *file; /* For messages; borrowed. */
     char separator;
+    char decimal_mark; /* NUL if the table does not show it. */
     FM_VECTOR(fm_csv_row) rows; /* Blank rows are left out. */
     size_t body;                /* The row after the header, once that is found; else 0. */
 
@@ -45,7 +46,7 @@ void fm_csv_release(fm_csv *csv);
 fm_span fm_csv_cell(const fm_csv *csv, size_t row, size_t column);
 
 /* Whether a heading is one of `aliases`, which are in lower case with bars between. Only letters
- * and digits count, so "Tree ID" and "tree_id" are both "treeid". */
+ * and digits count, up to a bracket, so "Tree ID" and "tree_id (new)" are both "treeid". */
 bool fm_csv_heading_is(fm_span heading, const char *aliases);
 
 /* The column of a row that has the earliest of these aliases, or FM_CSV_ABSENT. */
@@ -61,6 +62,15 @@ fm_status fm_csv_find_header(fm_csv *csv, const char *const *names, size_t count
 /* A finite number, with a decimal point or comma; anything else is refused with its line. So is
  * "1,234" where the table does not show whether the comma marks decimals or thousands. */
 fm_status fm_csv_number(const fm_csv *csv, size_t row, size_t column, double *value, fm_error *err);
+
+/* Whether the cell is a number without thousands separators. */
+bool fm_csv_is_number(const fm_csv *csv, size_t row, size_t column);
+
+/* The mark that the table's numbers show to be the decimal one, or NUL. Parsing calls this. */
+char fm_csv_find_decimal_mark(const fm_csv *csv);
+
+/* Where spaces separate the fields, makes one cell of the words that start in this column. */
+void fm_csv_join_words(fm_csv *csv, size_t row, size_t column);
 
 /* A cell to be used as a name: refused if it is not UTF-8. */
 fm_status fm_csv_name(const fm_csv *csv, size_t row, size_t column, fm_span *name, fm_error *err);

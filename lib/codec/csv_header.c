@@ -1,0 +1,136 @@
+/* Finding a table's header, and its columns by name. */
+#include "codec/csv.h"
+
+enum { ROWS_SEARCHED = 50, LONGEST_HEADING = 64 };
+
+/* The letters and digits of a heading, in lower case, up to a bracket: "Weight (kg)" is "weight". */
+static fm_span essence_of(fm_span heading, char room[LONGEST_HEADING])
+{
+    size_t length = 0;
+    for (size_t i = 0; i < heading.length && length < LONGEST_HEADING; i++) {
+        const char c = fm_lower(heading.at[i]);
+        if ((c == '(' || c == '[') && length > 0)
+            break;
+        if ((c >= 'a' && c <= 'z') || fm_is_digit(c) || (unsigned char)c >= 0x80)
+            room[length++] = c;
+    }
+    return (fm_span){room, length};
+}
+
+/* Which of the aliases a heading is; FM_CSV_ABSENT if none. */
+static size_t rank_of(fm_span heading, const char *aliases)
+{
+    char room[LONGEST_HEADING];
+    const fm_span essence = essence_of(heading, room);
+    fm_span rest = fm_span_of(aliases);
+    size_t rank = 0;
+    for (fm_span alias; fm_span_split(&rest, '|', &alias); rank++) {
+        if (fm_span_equal(alias, essence))
+            return rank;
+    }
+    return FM_CSV_ABSENT;
+}
+
+bool fm_csv_heading_is(fm_span heading, const char *aliases)
+{
+    return rank_of(heading, aliases) != FM_CSV_ABSENT;
+}
+
+size_t fm_csv_column(const fm_csv *csv, size_t row, const char *aliases)
+{
+    size_t best = FM_CSV_ABSENT;
+    size_t best_rank = FM_CSV_ABSENT;
+    for (size_t column = 0; column < csv->rows.at[row].width; column++) {
+        const size_t rank = rank_of(fm_csv_cell(csv, row, column), aliases);
+        if (rank < best_rank) {
+            best = column;
+            best_rank = rank;
+        }
+    }
+    return best;
+}
+
+static bool has_number(const fm_csv *csv, size_t row)
+{
+    for (size_t column = 0; column < csv->rows.at[row].width; column++) {
+        if (fm_csv_is_number(csv, row, column))
+            return true;
+    }
+    return false;
+}
+
+/* A row with a number in it is data, whatever its words are, unless several of them are names. */
+static size_t names_in_row(const fm_csv *csv, size_t row, const char *const *names, size_t count)
+{
+    size_t words = 0;
+    for (size_t column = 0; column < csv->rows.at[row].width; column++)
+        words += !fm_csv_is_number(csv, row, column);
+    if (words < 2 && has_number(csv, row))
+        return 0;
+
+    size_t found = 0;
+    for (size_t i = 0; i < count; i++)
+        found += fm_csv_column(csv, row, names[i]) != FM_CSV_ABSENT;
+    return found < 2 && has_number(csv, row) ? 0 : found;
+}
+
+static fm_status refuse_absent(const fm_csv *csv, const char *aliases, fm_error *err)
+{
+    fm_span rest = fm_span_of(aliases);
+    fm_span name = rest;
+    fm_span_split(&rest, '|', &name);
+    const fm_place place = csv->body > 0 ? fm_csv_place(csv, csv->body - 1) : (fm_place){csv->file, 0};
+    return fm_refuse(err, place, "%s has no column \"%.*s\"; give it a header with that name%s%s",
+                     csv->rows.count > 0 ? "the table" : "the file is empty, and so", FM_QUOTE(name),
+                     rest.length > 0 ? ", or one of " : "", rest.at);
+}
+
+static fm_status check_unique(const fm_csv *csv, size_t column, const char *aliases, fm_error *err)
+{
+    const size_t header = csv->body - 1;
+    const fm_span heading = fm_csv_cell(csv, header, column);
+    for (size_t other = column + 1; other < csv->rows.at[header].width; other++) {
+        if (rank_of(fm_csv_cell(csv, header, other), aliases) == rank_of(heading, aliases))
+            return fm_refuse(err, fm_csv_place(csv, header),
+                             "columns %zu and %zu are both \"%.*s\"; rename or remove one",
+                             column + 1, other + 1, FM_QUOTE(heading));
+    }
+    return FM_OK;
+}
+
+static fm_status check_widths(const fm_csv *csv, fm_error *err)
+{
+    const size_t width = csv->rows.at[csv->body - 1].width;
+    for (size_t row = csv->body; row < csv->rows.count; row++) {
+        if (csv->rows.at[row].width > width)
+            return fm_refuse(err, fm_csv_place(csv, row),
+                             "the row has %zu fields but the header has %zu; put quotes around a "
+                             "field that holds the separator, as a decimal comma may",
+                             csv->rows.at[row].width, width);
+    }
+    return FM_OK;
+}
+
+fm_status fm_csv_find_header(fm_csv *csv, const char *const *names, size_t count, size_t required,
+                             size_t *columns, fm_error *err)
+{
+    size_t most = 0;
+    csv->body = 0;
+    for (size_t row = 0; row < fm_min(csv->rows.count, ROWS_SEARCHED) && most < count; row++) {
+        const size_t found = names_in_row(csv, row, names, count);
+        if (found > most) {
+            most = found;
+            csv->body = row + 1;
+        }
+    }
+
+    for (size_t i = 0; i < count; i++)
+        columns[i] = csv->body > 0 ? fm_csv_column(csv, csv->body - 1, names[i]) : FM_CSV_ABSENT;
+    for (size_t i = 0; i < count; i++) {
+        if (columns[i] != FM_CSV_ABSENT)
+            FM_TRY(check_unique(csv, columns[i], names[i], err));
+        else if (i < required)
+            return refuse_absent(csv, names[i], err);
+    }
+    return csv->body > 0 ? check_widths(csv, err) : FM_OK;
+}

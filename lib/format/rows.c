@@ -1,0 +1,344 @@
+#include "format/rows.h"
+
+#include "codec/number.h"
+#include "format/conventions.h"
+
+static const fm_oddity SKIPPED = {"rows-skipped", "rows without geometry", "they were passed over"};
+
+typedef struct row_reader {
+    const fm_input *input;
+    const fm_row_layout *layout;
+    fm_csv *csv;
+    fm_dataset *dataset;
+    size_t row;
+    uint32_t image;
+    fm_span image_name; /* Of the row before, which the next is likely to share. */
+} row_reader;
+
+void fm_rows_release_scratch(void *scratch)
+{
+    fm_rows_scratch *it = scratch;
+    fm_csv_release(&it->csv);
+    fm_free(it->slots.at);
+}
+
+static fm_span cell_of(const row_reader *reader, fm_field field)
+{
+    return fm_csv_cell(reader->csv, reader->row, reader->layout->column[field]);
+}
+
+static fm_place place_of(const row_reader *reader)
+{
+    return fm_csv_place(reader->csv, reader->row);
+}
+
+static fm_status number_of(const row_reader *reader, fm_field field, double *value, fm_error *err)
+{
+    return fm_csv_number(reader->csv, reader->row, reader->layout->column[field], value, err);
+}
+
+/* Leaves the value alone if the cell is empty. */
+static fm_status whole_number_of(const row_reader *reader, fm_field field, int64_t *value,
+                                 fm_error *err)
+{
+    const fm_span cell = cell_of(reader, field);
+    double number;
+    if (cell.length == 0)
+        return FM_OK;
+    FM_TRY(number_of(reader, field, &number, err));
+    if (fm_integer_of(number, value))
+        return FM_OK;
+    return fm_refuse(err, place_of(reader),
+                     "\"%.*s\" in column %zu is not a whole number; check the order of the columns",
+                     FM_QUOTE(cell), reader->layout->column[field] + 1);
+}
+
+/* ---- Images and classes */
+
+static fm_status read_image_size(const row_reader *reader, fm_image *image, fm_error *err)
+{
+    int64_t width = 0;
+    int64_t height = 0;
+    FM_TRY(whole_number_of(reader, FM_FIELD_IMAGE_WIDTH, &width, err));
+    FM_TRY(whole_number_of(reader, FM_FIELD_IMAGE_HEIGHT, &height, err));
+    if (width > 0 && height > 0 && width <= UINT32_MAX && height <= UINT32_MAX) {
+        image->width = (uint32_t)width;
+        image->height = (uint32_t)height;
+    }
+    return FM_OK;
+}
+
+static fm_status read_image(row_reader *reader, fm_error *err)
+{
+    fm_dataset *dataset = reader->dataset;
+    if (fm_row_layout_has(reader->layout, FM_FIELD_IMAGE)) {
+        const fm_span name = cell_of(reader, FM_FIELD_IMAGE);
+        if (name.length == 0)
+            return fm_refuse(err, place_of(reader), "the row names no image; fill that in on every row");
+        if (fm_span_equal(name, reader->image_name))
+            return FM_OK;
+        FM_TRY(fm_csv_name(reader->csv, reader->row, reader->layout->column[FM_FIELD_IMAGE],
+                           &reader->image_name, err));
+        reader->image = fm_dataset_image_with_key(dataset, name);
+        FM_TRY(fm_allocated(reader->image != FM_NONE, err));
+        if (fm_is_picture_name(name))
+            dataset->images.at[reader->image].name = dataset->images.at[reader->image].key;
+    }
+    return read_image_size(reader, &dataset->images.at[reader->image], err);
+}
+
+/* A whole number is a model's index. Beside a name, it is the id of the class with that name. */
+static fm_status read_class(const row_reader *reader, uint32_t *index, fm_error *err)
+{
+    fm_dataset *dataset = reader->dataset;
+    const fm_row_layout *layout = reader->layout;
+    const bool numbered = fm_csv_is_number(reader->csv, reader->row, layout->column[FM_FIELD_CLASS]);
+    const bool named = numbered || !fm_row_layout_has(layout, FM_FIELD_CLASS);
+    fm_span name;
+    FM_TRY(fm_csv_name(reader->csv, reader->row, layout->column[named ? FM_FIELD_NAME : FM_FIELD_CLASS],
+                       &name, err));
+
+    if (!numbered) {
+        if (name.length == 0 && (!named || fm_row_layout_has(layout, FM_FIELD_NAME)))
+            return fm_refuse(err, place_of(reader), "the row has no class; fill that in on every row");
+        name = name.length > 0 ? name : layout->class_name;
+        if (name.length == 0)
+            dataset->traits |= FM_TRAIT_ONE_UNNAMED_CLASS;
+        *index = fm_dataset_class_with_name(dataset, name);
+        return fm_allocated(*index != FM_NONE, err);
+    }
+
+    int64_t id = 0;
+    FM_TRY(whole_number_of(reader, FM_FIELD_CLASS, &id, err));
+    if (name.length == 0)
+        dataset->traits |= FM_TRAIT_CLASS_INDICES;
+    *index = fm_dataset_class_with_id(dataset, id);
+    return fm_allocated(*index != FM_NONE &&
+                            (name.length == 0 || dataset->classes.at[*index].name != FM_NO_TEXT ||
+                             fm_dataset_name_class(dataset, *index, name)),
+                        err);
+}
+
+/* ---- Geometry */
+
+/* Encloses the values of x1, y1, x2, y2 and any further corners in a printed dict. */
+static fm_status read_corner_cell(const row_reader *reader, double corners[4], fm_error *err)
+{
+    const fm_span cell = cell_of(reader, FM_FIELD_BOX);
+    size_t found[2] = {0, 0};
+    fm_span rest = cell;
+    for (fm_span entry; fm_span_split(&rest, ',', &entry);) {
+        fm_span key;
+        double value;
+        fm_span_split(&entry, ':', &key);
+        entry = fm_span_trim(entry);
+        if (entry.length == 0 || !fm_number_scan(entry.at, entry.at + entry.length, &value) || !isfinite(value))
+            continue;
+        for (size_t axis = 0; axis < 2; axis++) {
+            if (!fm_csv_heading_is(key, axis == 0 ? "x1|x2|x3|x4" : "y1|y2|y3|y4"))
+                continue;
+            const bool first = found[axis]++ == 0;
+            corners[axis] = first ? value : fmin(corners[axis], value);
+            corners[axis + 2] = first ? value : fmax(corners[axis + 2], value);
+        }
+    }
+    if (found[0] == found[1] && (found[0] == 2 || found[0] == 4))
+        return FM_OK;
+    return fm_refuse(err, place_of(reader),
+                     "\"%.*s\" is not a box with finite x1, y1, x2 and y2; save each in a column of "
+                     "its own",
+                     FM_QUOTE(cell));
+}
+
+static fm_box box_of(fm_geometry geometry, const double v[4])
+{
+    switch (geometry) {
+    case FM_CORNER_AND_SIZE:
+        return (fm_box){v[0], v[1], v[2], v[3]};
+    case FM_CENTER_AND_SIZE:
+        return (fm_box){v[0] - v[2] / 2, v[1] - v[3] / 2, v[2], v[3]};
+    case FM_CIRCLE:
+        return (fm_box){v[0] - v[2], v[1] - v[2], 2 * v[2], 2 * v[2]};
+    case FM_POINT:
+        return (fm_box){v[0], v[1], 0, 0};
+    default:
+        return (fm_box){v[0], v[1], v[2] - v[0], v[3] - v[1]};
+    }
+}
+
+static fm_status read_geometry(const row_reader *reader, fm_object *object, fm_error *err)
+{
+    const fm_row_layout *layout = reader->layout;
+    const fm_load_options *options = reader->input->options;
+    double v[4] = {0};
+    if (layout->geometry == FM_CORNER_CELL)
+        FM_TRY(read_corner_cell(reader, v, err));
+    for (size_t i = 0; layout->geometry != FM_CORNER_CELL && i < FM_LENGTH(v); i++)
+        FM_TRY(number_of(reader, layout->coordinates[i], &v[i], err));
+    if (options->one_based && layout->geometry == FM_CORNERS) {
+        v[0]--;
+        v[1]--;
+    }
+
+    object->box = box_of(layout->geometry, v);
+    if (object->box.w < 0 || object->box.h < 0)
+        return fm_refuse(err, place_of(reader),
+                         "the box has a negative size, %g x %g; correct the row, or say which "
+                         "fields it has with %s",
+                         object->box.w, object->box.h, fm_columns_flag(options));
+    if (layout->geometry == FM_POINT)
+        object->flags |= FM_OBJECT_POINT;
+    if (layout->geometry != FM_CIRCLE)
+        return FM_OK;
+
+    const double circle[] = {v[0], v[1], v[2], v[2], 0};
+    return fm_allocated(fm_dataset_push_shape(reader->dataset, reader->dataset->objects.count,
+                                              FM_SHAPE_ELLIPSE, (fm_window){0}, circle, FM_LENGTH(circle)),
+                        err);
+}
+
+/* ---- Rows */
+
+static bool is_field(const fm_row_layout *layout, size_t column)
+{
+    for (size_t field = 0; field < FM_FIELDS; field++) {
+        if (layout->column[field] == column)
+            return true;
+    }
+    return false;
+}
+
+static fm_status read_attributes(const row_reader *reader, fm_error *err)
+{
+    const fm_csv *csv = reader->csv;
+    for (size_t column = 0; column < csv->rows.at[reader->row].width; column++) {
+        if (is_field(reader->layout, column))
+            continue;
+        fm_span key;
+        fm_span value;
+        /* Text in another encoding is refused only where it matters, and here it may not. */
+        if (fm_csv_name(csv, csv->body - 1, column, &key, NULL) != FM_OK ||
+            fm_csv_name(csv, reader->row, column, &value, NULL) != FM_OK || key.length == 0 ||
+            value.length == 0)
+            continue;
+        FM_TRY(fm_allocated(
+            fm_dataset_push_attribute(reader->dataset, reader->dataset->objects.count, key, value), err));
+    }
+    return FM_OK;
+}
+
+static fm_status read_object(const row_reader *reader, fm_error *err)
+{
+    fm_object object = fm_object_of(reader->image, 0, (fm_box){0});
+    FM_TRY(read_geometry(reader, &object, err));
+    FM_TRY(read_class(reader, &object.class_index, err));
+    if (cell_of(reader, FM_FIELD_SCORE).length > 0)
+        FM_TRY(number_of(reader, FM_FIELD_SCORE, &object.score, err));
+    FM_TRY(whole_number_of(reader, FM_FIELD_TRACK, &object.track, err));
+    if (fm_is_one_of(cell_of(reader, FM_FIELD_CROWD), "1 1.0 true yes"))
+        object.flags |= FM_OBJECT_CROWD;
+    if (fm_is_one_of(cell_of(reader, FM_FIELD_DIFFICULT), "1 1.0 true yes"))
+        object.flags |= FM_OBJECT_DIFFICULT;
+
+    if (reader->layout->width == 0 && !reader->input->options->predictions)
+        FM_TRY(read_attributes(reader, err));
+    return fm_allocated(fm_dataset_push(reader->dataset, &object), err);
+}
+
+/* A row without a count stands for one fruit, as in YOLOv5's predictions.csv. */
+static fm_status read_count(const row_reader *reader, fm_error *err)
+{
+    fm_count row = {.image = reader->image, .count = 1};
+    if (fm_row_layout_has(reader->layout, FM_FIELD_COUNT))
+        FM_TRY(number_of(reader, FM_FIELD_COUNT, &row.count, err));
+    if (row.count < 0 && !reader->input->options->predictions)
+        return fm_refuse(err, place_of(reader), "the count %g is negative; correct or remove the row",
+                         row.count);
+    FM_TRY(read_class(reader, &row.class_index, err));
+    return fm_allocated(FM_PUSH(reader->dataset->counts, row), err);
+}
+
+static bool lacks_geometry(const row_reader *reader)
+{
+    bool empty = true;
+    for (size_t i = 0; i < FM_LENGTH(reader->layout->coordinates); i++)
+        empty = empty && cell_of(reader, reader->layout->coordinates[i]).length == 0;
+    return empty;
+}
+
+/* A row that gives nothing but its image says that the image has no objects. */
+static fm_status pass_over(const row_reader *reader, fm_error *err)
+{
+    if (fm_row_layout_has(reader->layout, FM_FIELD_IMAGE) && cell_of(reader, FM_FIELD_SCORE).length == 0 &&
+        cell_of(reader, FM_FIELD_CLASS).length == 0 && cell_of(reader, FM_FIELD_NAME).length == 0)
+        return FM_OK;
+    if (!reader->input->options->skip_empty_rows)
+        return fm_refuse(err, place_of(reader),
+                         "the row has no geometry; remove it, or pass such rows over with "
+                         "--skip-empty-rows");
+    fm_tally_add(&reader->dataset->oddities, &SKIPPED, place_of(reader), 1);
+    return FM_OK;
+}
+
+static fm_status check_width(const row_reader *reader, fm_error *err)
+{
+    const fm_row_layout *layout = reader->layout;
+    const fm_csv_row *row = &reader->csv->rows.at[reader->row];
+    if (layout->width == 0)
+        return FM_OK;
+    if (row->width > layout->width && fm_row_layout_has(layout, FM_FIELD_CLASS))
+        fm_csv_join_words(reader->csv, reader->row, layout->column[FM_FIELD_CLASS]);
+
+    /* Between spaces no field can be empty, so one that is missing would shift the others. */
+    const bool shifted = reader->csv->separator == ' ' && row->width < layout->width && !lacks_geometry(reader);
+    if (row->width <= layout->width && !shifted)
+        return FM_OK;
+    return fm_refuse(err, place_of(reader),
+                     "expected %zu fields, found %zu; correct the row, or name every field with "
+                     "%s, using - for one to pass over",
+                     layout->width, row->width, fm_columns_flag(reader->input->options));
+}
+
+/* Tables that were joined end to end repeat their header. */
+static bool repeats_header(const fm_csv *csv, size_t row)
+{
+    bool same = csv->body > 0;
+    for (size_t column = 0; same && column < csv->rows.at[csv->body - 1].width; column++)
+        same = fm_span_equal(fm_csv_cell(csv, row, column), fm_csv_cell(csv, csv->body - 1, column));
+    return same;
+}
+
+static fm_status read_row(row_reader *reader, fm_error *err)
+{
+    if (repeats_header(reader->csv, reader->row))
+        return FM_OK;
+    FM_TRY(check_width(reader, err));
+    FM_TRY(read_image(reader, err));
+    if (reader->layout->geometry != FM_NO_GEOMETRY)
+        return lacks_geometry(reader) ? pass_over(reader, err) : read_object(reader, err);
+    if (!fm_row_layout_has(reader->layout, FM_FIELD_COUNT) || !fm_row_layout_has(reader->layout, FM_FIELD_IMAGE))
+        return read_count(reader, err);
+
+    /* A spreadsheet's last row often sums the others. */
+    if (fm_csv_heading_is(reader->image_name, "total|totals|sum|grandtotal|mean|average"))
+        return fm_refuse(err, place_of(reader), "the row \"%.*s\" sums up the others, and is no image; remove it",
+                         FM_QUOTE(reader->image_name));
+    return read_count(reader, err);
+}
+
+fm_status fm_rows_read(fm_input *input, const fm_row_layout *layout, fm_dataset *dataset,
+                       fm_error *err)
+{
+    fm_rows_scratch *scratch = input->scratch;
+    row_reader reader = {.input = input, .layout = layout, .csv = &scratch->csv, .dataset = dataset};
+    if (fm_row_layout_has(layout, FM_FIELD_IMAGE))
+        dataset->traits |= FM_TRAIT_IMAGES_PARTIAL;
+    else if ((reader.image = fm_input_image(input, dataset)) == FM_NONE)
+        return fm_fail_memory(err);
+
+    const size_t first = dataset->objects.count;
+    for (reader.row = scratch->csv.body; reader.row < scratch->csv.rows.count; reader.row++)
+        FM_TRY(read_row(&reader, err));
+    return fm_duplicates_settle(dataset, first, input->options->drop_duplicates, input->source->name,
+                                &scratch->slots, err);
+}
