@@ -122,7 +122,8 @@ static void *resize_field(void *field, size_t size)
 
 static void feed(struct csv_parser *parser, fm_span text, csv_builder *builder)
 {
-    builder->failed |= csv_parse(parser, text.at, text.length, add_cell, end_row, builder) != text.length;
+    builder->failed |=
+        csv_parse(parser, text.at, text.length, add_cell, end_row, builder) != text.length;
 }
 
 static void feed_lines(struct csv_parser *parser, fm_span text, csv_builder *builder)

@@ -28,7 +28,7 @@ typedef struct fm_csv_row {
 typedef struct fm_csv {
     const char *file; /* For messages; borrowed. */
     char separator;
-    char decimal_mark; /* NUL if the table does not show it. */
+    char decimal_mark;          /* NUL if the table does not show it. */
     FM_VECTOR(fm_csv_row) rows; /* Blank rows are left out. */
     size_t body;                /* The row after the header, once that is found; else 0. */
 

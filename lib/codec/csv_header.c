@@ -3,7 +3,8 @@
 
 enum { ROWS_SEARCHED = 50, LONGEST_HEADING = 64 };
 
-/* The letters and digits of a heading, in lower case, up to a bracket: "Weight (kg)" is "weight". */
+/* The letters and digits of a heading, in lower case, up to a bracket: "Weight (kg)" is "weight".
+ */
 static fm_span essence_of(fm_span heading, char room[LONGEST_HEADING])
 {
     size_t length = 0;
@@ -79,10 +80,11 @@ static fm_status refuse_absent(const fm_csv *csv, const char *aliases, fm_error 
     fm_span rest = fm_span_of(aliases);
     fm_span name = rest;
     fm_span_split(&rest, '|', &name);
-    const fm_place place = csv->body > 0 ? fm_csv_place(csv, csv->body - 1) : (fm_place){csv->file, 0};
+    const fm_place place =
+        csv->body > 0 ? fm_csv_place(csv, csv->body - 1) : (fm_place){csv->file, 0};
     return fm_refuse(err, place, "%s has no column \"%.*s\"; give it a header with that name%s%s",
-                     csv->rows.count > 0 ? "the table" : "the file is empty, and so", FM_QUOTE(name),
-                     rest.length > 0 ? ", or one of " : "", rest.at);
+                     csv->rows.count > 0 ? "the table" : "the file is empty, and so",
+                     FM_QUOTE(name), rest.length > 0 ? ", or one of " : "", rest.at);
 }
 
 static fm_status check_unique(const fm_csv *csv, size_t column, const char *aliases, fm_error *err)

@@ -35,7 +35,8 @@ static bool parse_grouped(fm_span text, char mark, double *value)
     if (at < text.length && text.at[at] != other_mark(mark))
         return false;
     memcpy(plain + length, text.at + at, text.length - at);
-    return fm_number_parse_with_point((fm_span){plain, length + text.length - at}, other_mark(mark), value);
+    return fm_number_parse_with_point((fm_span){plain, length + text.length - at}, other_mark(mark),
+                                      value);
 }
 
 /* Both ways to read a cell, if this is the decimal mark. */
@@ -47,7 +48,8 @@ static bool parse_with(fm_span text, char decimal_mark, double *value)
 
 char fm_csv_find_decimal_mark(const fm_csv *csv)
 {
-    /* Semicolons come from the countries of the decimal comma, where a point may group thousands. */
+    /* Semicolons come from the countries of the decimal comma, where a point may group thousands.
+     */
     const fm_span all = fm_buffer_span(&csv->text);
     if (csv->separator != ';' && !memchr(all.at, ',', all.length))
         return '.';
@@ -72,7 +74,8 @@ char fm_csv_find_decimal_mark(const fm_csv *csv)
 static fm_status refuse_number(const fm_csv *csv, size_t row, size_t column, const char *cause,
                                fm_error *err)
 {
-    const fm_span heading = csv->body > 0 ? fm_csv_cell(csv, csv->body - 1, column) : fm_span_of("");
+    const fm_span heading =
+        csv->body > 0 ? fm_csv_cell(csv, csv->body - 1, column) : fm_span_of("");
     const bool headed = heading.length > 0;
     return fm_refuse(err, fm_csv_place(csv, row), "\"%.*s\" in column %zu%s%.*s%s %s",
                      FM_QUOTE(fm_csv_cell(csv, row, column)), column + 1, headed ? " (" : "",
@@ -99,5 +102,6 @@ fm_status fm_csv_number(const fm_csv *csv, size_t row, size_t column, double *va
     }
     if (parsed && isfinite(*value))
         return FM_OK;
-    return refuse_number(csv, row, column, "is not a finite number; correct or remove the row", err);
+    return refuse_number(csv, row, column, "is not a finite number; correct or remove the row",
+                         err);
 }

@@ -63,6 +63,21 @@ void fm_yolo_labels_of(fm_path *labels, fm_span pictures)
         fm_path_append(labels, fm_span_of(".txt"));
 }
 
+bool fm_find_picture_folder(fm_span label_folder, fm_path *pictures)
+{
+    fm_path labels;
+    fm_path_make_absolute(&labels, label_folder);
+    const fm_span folder = fm_last_folder_among(fm_path_span(&labels), FM_LABEL_FOLDERS);
+
+    fm_span names = fm_span_of(FM_PICTURE_FOLDERS " Images");
+    for (fm_span name; folder.length > 0 && fm_span_split(&names, ' ', &name);) {
+        fm_path_replace(pictures, fm_path_span(&labels), folder, name);
+        if (fm_is_folder(pictures->text))
+            return true;
+    }
+    return false;
+}
+
 fm_span fm_image_key(fm_span relative_path, fm_path *room)
 {
     const fm_span key = fm_path_without_extension(relative_path);

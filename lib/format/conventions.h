@@ -28,6 +28,9 @@ void fm_path_replace(fm_path *result, fm_span path, fm_span folder, fm_span repl
  * becomes `labels`, and a picture's extension `txt`. */
 void fm_yolo_labels_of(fm_path *labels, fm_span pictures);
 
+/* The other way round: the folder of pictures that mirrors one of labels, if it exists. */
+bool fm_find_picture_folder(fm_span label_folder, fm_path *pictures);
+
 /* What a label file and its picture share: the path below the dataset's folder, without the
  * extension and the folder that tells them apart. "val/labels/a.txt" gives "val/a". */
 fm_span fm_image_key(fm_span relative_path, fm_path *room);

@@ -43,8 +43,9 @@ static uint32_t add_frame(const mot_file *file, int64_t frame)
         fm_snprintf(key, sizeof key, "%.*s/%06" PRId64, FM_QUOTE(file->video), frame);
         image = fm_dataset_image_with_key(dataset, fm_span_of(key));
     }
-    const bool ok = image != FM_NONE && (dataset->images.at[image].group != FM_NO_TEXT ||
-                    fm_dataset_set_text(dataset, &dataset->images.at[image].group, file->video));
+    const bool ok = image != FM_NONE &&
+                    (dataset->images.at[image].group != FM_NO_TEXT ||
+                     fm_dataset_set_text(dataset, &dataset->images.at[image].group, file->video));
     return ok ? image : FM_NONE;
 }
 
@@ -63,7 +64,8 @@ static fm_status read_values(const fm_csv *csv, size_t row, double values[FIELDS
     const size_t width = csv->rows.at[row].width;
     if (width <= HEIGHT || width > FIELDS)
         return fm_refuse(err, fm_csv_place(csv, row),
-                         "a MOT row has 6 to 10 fields, but this has %zu; correct or remove it", width);
+                         "a MOT row has 6 to 10 fields, but this has %zu; correct or remove it",
+                         width);
     for (size_t i = 0; i < FIELDS; i++) {
         values[i] = -1;
         if (i < width)
@@ -79,7 +81,8 @@ static fm_status read_row(const mot_file *file, size_t row, fm_error *err)
     double v[FIELDS];
     FM_TRY(read_values(file->csv, row, v, err));
     const double origin = options->one_based ? 1 : 0;
-    fm_object object = fm_object_of(0, 0, (fm_box){v[LEFT] - origin, v[TOP] - origin, v[WIDTH], v[HEIGHT]});
+    fm_object object =
+        fm_object_of(0, 0, (fm_box){v[LEFT] - origin, v[TOP] - origin, v[WIDTH], v[HEIGHT]});
     int64_t frame;
     if (!fm_integer_of(v[FRAME], &frame) || !fm_integer_of(v[TRACK], &object.track) || frame < 0 ||
         v[WIDTH] < 0 || v[HEIGHT] < 0)
@@ -96,26 +99,29 @@ static fm_status read_row(const mot_file *file, size_t row, fm_error *err)
         object.flags |= FM_OBJECT_IGNORE;
 
     const bool has_visibility = !options->predictions && v[VISIBILITY] >= 0 && v[UNUSED] == -1;
-    return fm_allocated(object.image != FM_NONE && object.class_index != FM_NONE &&
-                            (!has_visibility ||
-                             fm_dataset_push_attribute(dataset, dataset->objects.count, fm_span_of("visibility"),
-                                                       fm_csv_cell(file->csv, row, VISIBILITY))) &&
-                            fm_dataset_push(dataset, &object),
-                        err);
+    return fm_allocated(
+        object.image != FM_NONE && object.class_index != FM_NONE &&
+            (!has_visibility ||
+             fm_dataset_push_attribute(dataset, dataset->objects.count, fm_span_of("visibility"),
+                                       fm_csv_cell(file->csv, row, VISIBILITY))) &&
+            fm_dataset_push(dataset, &object),
+        err);
 }
 
 static fm_status read_video(fm_input *input, fm_dataset *dataset, fm_error *err)
 {
     /* A video's folder holds both its truth and some public detections. */
     const fm_span path = fm_span_of(input->source->name);
-    if (!input->alone && fm_is_one_of(fm_path_stem(path), input->options->predictions ? "gt" : "det"))
+    if (!input->alone &&
+        fm_is_one_of(fm_path_stem(path), input->options->predictions ? "gt" : "det"))
         return FM_OK;
 
     fm_csv *csv = &((fm_rows_scratch *)input->scratch)->csv;
     FM_TRY(fm_csv_parse(input->bytes, path.at, csv, err));
     const mot_file file = {input, csv, dataset, video_of(path)};
     dataset->traits |= FM_TRAIT_IMAGES_PARTIAL;
-    const bool has_header = csv->rows.count > 0 && fm_csv_heading_is(fm_csv_cell(csv, 0, FRAME), "frame|frameid");
+    const bool has_header =
+        csv->rows.count > 0 && fm_csv_heading_is(fm_csv_cell(csv, 0, FRAME), "frame|frameid");
     for (size_t row = has_header; row < csv->rows.count; row++)
         FM_TRY(read_row(&file, row, err));
     return FM_OK;
@@ -126,9 +132,10 @@ static bool is_mot_row(const fm_csv *csv)
 {
     double v[FIELDS];
     int64_t unused;
-    return csv->rows.count > 0 && csv->rows.at[0].width > VISIBILITY && read_values(csv, 0, v, NULL) == FM_OK &&
-           fm_integer_of(v[FRAME], &unused) && fm_integer_of(v[TRACK], &unused) &&
-           v[WIDTH] + v[HEIGHT] > 2 && v[VISIBILITY] <= 1 && v[UNUSED] <= 0;
+    return csv->rows.count > 0 && csv->rows.at[0].width > VISIBILITY &&
+           read_values(csv, 0, v, NULL) == FM_OK && fm_integer_of(v[FRAME], &unused) &&
+           fm_integer_of(v[TRACK], &unused) && v[WIDTH] + v[HEIGHT] > 2 && v[VISIBILITY] <= 1 &&
+           v[UNUSED] <= 0;
 }
 
 static fm_confidence recognize(const fm_sample *sample)

@@ -213,16 +213,25 @@ static bool picture_in(fm_span folder, const fm_dataset *dataset, const fm_image
     return false;
 }
 
+static bool holds_pictures(const fm_path *folder, const fm_dataset *dataset)
+{
+    for (size_t i = 0; i < fm_min(dataset->images.count, IMAGES_PROBED); i++) {
+        fm_path path;
+        if (picture_in(fm_path_span(folder), dataset, &dataset->images.at[i], true, &path))
+            return true;
+    }
+    return false;
+}
+
 static bool find_picture_folder(fm_span beside, const fm_dataset *dataset, fm_path *folder)
 {
-    static const char *const PLACES[] = {".", "images", "../images", "../JPEGImages"};
-    for (size_t place = 0; place < FM_LENGTH(PLACES); place++) {
-        fm_path_join(folder, beside, fm_span_of(place == 0 ? "" : PLACES[place]));
-        for (size_t i = 0; i < fm_min(dataset->images.count, IMAGES_PROBED); i++) {
-            fm_path path;
-            if (picture_in(fm_path_span(folder), dataset, &dataset->images.at[i], true, &path))
-                return true;
-        }
+    static const char *const PLACES[] = {"", "images", "../images"};
+    if (fm_find_picture_folder(beside, folder) && holds_pictures(folder, dataset))
+        return true;
+    for (size_t i = 0; i < FM_LENGTH(PLACES); i++) {
+        fm_path_join(folder, beside, fm_span_of(PLACES[i]));
+        if (holds_pictures(folder, dataset))
+            return true;
     }
     return false;
 }

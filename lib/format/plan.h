@@ -19,6 +19,7 @@ typedef struct fm_plan {
 
     fm_files labels, pictures;
     bool pictures_named; /* By the user or a data.yaml, and not merely found nearby. */
+    const char *split;   /* That the folders were narrowed to, or NULL. */
     fm_strings listed;   /* The stems in a split's list, if there is one. */
 
     fm_list names; /* Of the classes, by index. Empty strings if only their number is known. */
@@ -33,7 +34,7 @@ fm_status fm_plan_picture_list(fm_plan *plan, const char *path, fm_error *err);
 /* Keeps the label files of one format, which is chosen by their content unless it is set. */
 fm_status fm_plan_choose_format(fm_plan *plan, fm_error *err);
 
-/* Keeps the labels and pictures of the split that is asked for, or else of the one to evaluate. */
+/* Keeps the labels of the split that is asked for, or else of the one to evaluate. */
 fm_status fm_plan_choose_split(fm_plan *plan, const char *folder, fm_error *err);
 
 /* Whether a file only accompanies labels: class names, a README, a list of images. */
@@ -43,9 +44,8 @@ bool fm_is_companion(const fm_plan *plan, fm_span path);
 fm_status fm_plan_read_names(fm_plan *plan, const char *path, fm_error *err);
 fm_status fm_plan_find_names(fm_plan *plan, fm_span folder, fm_error *err);
 
-/* Lists the pictures of a folder; or of the one that mirrors a folder of labels, if it exists. */
+/* Lists the pictures of a folder in place of any others. */
 fm_status fm_plan_list_pictures(fm_plan *plan, const char *folder, fm_error *err);
-fm_status fm_plan_find_pictures(fm_plan *plan, const char *label_folder, fm_error *err);
 
 /* Gives the dataset's classes their names and their order, if they are a model's indices. */
 fm_status fm_plan_apply_names(const fm_plan *plan, fm_dataset *dataset, fm_error *err);
@@ -59,6 +59,9 @@ fm_status fm_plan_apply_pictures(const fm_plan *plan, fm_dataset *dataset, fm_er
 /* Lists a folder in place of the files. */
 fm_status fm_files_list(const fm_context *context, const char *folder, fm_files *files,
                         fm_error *err);
+
+/* Keeps the files in the folders of a split; false, and keeps all, if there are none. */
+bool fm_files_narrow_to_split(fm_files *files, const char *split);
 
 static inline fm_span fm_files_relative(const fm_files *files, fm_span path)
 {

@@ -84,22 +84,6 @@ fm_status fm_plan_list_pictures(fm_plan *plan, const char *folder, fm_error *err
     return FM_OK;
 }
 
-fm_status fm_plan_find_pictures(fm_plan *plan, const char *label_folder, fm_error *err)
-{
-    fm_path labels;
-    fm_path_make_absolute(&labels, fm_span_of(label_folder));
-    const fm_span folder = fm_last_folder_among(fm_path_span(&labels), FM_LABEL_FOLDERS);
-
-    fm_span names = fm_span_of(FM_PICTURE_FOLDERS " Images");
-    for (fm_span name; folder.length > 0 && fm_span_split(&names, ' ', &name);) {
-        fm_path mirror;
-        fm_path_replace(&mirror, fm_path_span(&labels), folder, name);
-        if (fm_is_folder(mirror.text))
-            return fm_plan_list_pictures(plan, mirror.text, err);
-    }
-    return FM_OK;
-}
-
 /* Masks are pictures too, but not the ones that they label. */
 static bool is_no_mask(fm_span path, const void *data)
 {
@@ -113,9 +97,11 @@ static fm_status settle_pictures(fm_plan *plan, const char *folder, fm_error *er
     if (plan->pictures_named || !plan->format)
         return FM_OK;
     fm_list_keep(&plan->pictures.paths, is_no_mask, plan);
-    if (fm_list_count(&plan->pictures.paths) > 0)
+    fm_path mirror;
+    if (fm_list_count(&plan->pictures.paths) > 0 ||
+        !fm_find_picture_folder(fm_span_of(folder), &mirror))
         return FM_OK;
-    return fm_plan_find_pictures(plan, folder, err);
+    return fm_plan_list_pictures(plan, mirror.text, err);
 }
 
 fm_status fm_plan_folder(fm_plan *plan, const char *folder, fm_error *err)
@@ -130,5 +116,8 @@ fm_status fm_plan_folder(fm_plan *plan, const char *folder, fm_error *err)
     fm_list_narrow(&labels->paths, is_no_photograph, labels);
     FM_TRY(fm_plan_choose_split(plan, folder, err));
     FM_TRY(fm_plan_choose_format(plan, err));
-    return settle_pictures(plan, folder, err);
+    FM_TRY(settle_pictures(plan, folder, err));
+    if (plan->split)
+        fm_files_narrow_to_split(&plan->pictures, plan->split);
+    return FM_OK;
 }

@@ -63,19 +63,16 @@ static bool find_list(const char *folder, const char *split, fm_path *list)
     return false;
 }
 
-static bool narrow_to_folders(fm_plan *plan, const char *split)
+bool fm_files_narrow_to_split(fm_files *files, const char *split)
 {
-    const bool found = fm_list_narrow(&plan->labels.paths, is_in_split_folder,
-                                      &(split_filter){&plan->labels, split});
-    fm_list_narrow(&plan->pictures.paths, is_in_split_folder,
-                   &(split_filter){&plan->pictures, split});
-    return found;
+    return fm_list_narrow(&files->paths, is_in_split_folder, &(split_filter){files, split});
 }
 
 static fm_status narrow_to_split(fm_plan *plan, const char *folder, const char *split,
                                  fm_error *err)
 {
-    if (narrow_to_folders(plan, split))
+    plan->split = split;
+    if (fm_files_narrow_to_split(&plan->labels, split))
         return FM_OK;
 
     fm_path list;
@@ -122,10 +119,10 @@ fm_status fm_plan_choose_split(fm_plan *plan, const char *folder, fm_error *err)
     const bool test = has_split_folder(&plan->labels, "test");
     if (train + val + test < 2)
         return FM_OK;
-    split = val ? "val" : "test";
-    narrow_to_folders(plan, split);
+    plan->split = val ? "val" : "test";
+    fm_files_narrow_to_split(&plan->labels, plan->split);
     return fm_context_add_note(plan->context, err, "split-assumed",
                                "%s holds several splits, and %s was read; --split chooses another, "
                                "or all",
-                               folder, split);
+                               folder, plan->split);
 }

@@ -66,7 +66,8 @@ static fm_status add_field(fm_span name, fm_row_layout *layout, fm_error *err)
         if (!FIELD_NAMES[field] || !fm_span_alike(name, fm_span_of(FIELD_NAMES[field])))
             continue;
         if (layout->column[field] != FM_CSV_ABSENT)
-            return fm_fail(err, FM_ERROR_ARGUMENT, "the columns name %s twice; use - for a field to pass over",
+            return fm_fail(err, FM_ERROR_ARGUMENT,
+                           "the columns name %s twice; use - for a field to pass over",
                            FIELD_NAMES[field]);
         layout->column[field] = column;
         return FM_OK;
@@ -86,9 +87,10 @@ fm_status fm_row_layout_parse(const char *list, fm_row_layout *layout, fm_error 
     for (fm_span name; fm_span_split(&rest, ',', &name);)
         FM_TRY(add_field(name, layout, err));
 
-    const bool counts = fm_row_layout_has(layout, FM_FIELD_COUNT) || fm_row_layout_has(layout, FM_FIELD_IMAGE);
-    if (fm_row_layout_settle(layout) &&
-        (layout->geometry != FM_NO_GEOMETRY || (counts && !has_any(layout, FM_FIELD_W, FM_FIELD_H))))
+    const bool counts =
+        fm_row_layout_has(layout, FM_FIELD_COUNT) || fm_row_layout_has(layout, FM_FIELD_IMAGE);
+    if (fm_row_layout_settle(layout) && (layout->geometry != FM_NO_GEOMETRY ||
+                                         (counts && !has_any(layout, FM_FIELD_W, FM_FIELD_H))))
         return FM_OK;
     return fm_fail(err, FM_ERROR_ARGUMENT,
                    "the columns %s make no box (x,y,w,h or cx,cy,w,h or x1,y1,x2,y2), circle "

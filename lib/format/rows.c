@@ -74,7 +74,8 @@ static fm_status read_image(row_reader *reader, fm_error *err)
     if (fm_row_layout_has(reader->layout, FM_FIELD_IMAGE)) {
         const fm_span name = cell_of(reader, FM_FIELD_IMAGE);
         if (name.length == 0)
-            return fm_refuse(err, place_of(reader), "the row names no image; fill that in on every row");
+            return fm_refuse(err, place_of(reader),
+                             "the row names no image; fill that in on every row");
         if (fm_span_equal(name, reader->image_name))
             return FM_OK;
         FM_TRY(fm_csv_name(reader->csv, reader->row, reader->layout->column[FM_FIELD_IMAGE],
@@ -92,15 +93,17 @@ static fm_status read_class(const row_reader *reader, uint32_t *index, fm_error 
 {
     fm_dataset *dataset = reader->dataset;
     const fm_row_layout *layout = reader->layout;
-    const bool numbered = fm_csv_is_number(reader->csv, reader->row, layout->column[FM_FIELD_CLASS]);
+    const bool numbered =
+        fm_csv_is_number(reader->csv, reader->row, layout->column[FM_FIELD_CLASS]);
     const bool named = numbered || !fm_row_layout_has(layout, FM_FIELD_CLASS);
     fm_span name;
-    FM_TRY(fm_csv_name(reader->csv, reader->row, layout->column[named ? FM_FIELD_NAME : FM_FIELD_CLASS],
-                       &name, err));
+    FM_TRY(fm_csv_name(reader->csv, reader->row,
+                       layout->column[named ? FM_FIELD_NAME : FM_FIELD_CLASS], &name, err));
 
     if (!numbered) {
         if (name.length == 0 && (!named || fm_row_layout_has(layout, FM_FIELD_NAME)))
-            return fm_refuse(err, place_of(reader), "the row has no class; fill that in on every row");
+            return fm_refuse(err, place_of(reader),
+                             "the row has no class; fill that in on every row");
         name = name.length > 0 ? name : layout->class_name;
         if (name.length == 0)
             dataset->traits |= FM_TRAIT_ONE_UNNAMED_CLASS;
@@ -132,7 +135,8 @@ static fm_status read_corner_cell(const row_reader *reader, double corners[4], f
         double value;
         fm_span_split(&entry, ':', &key);
         entry = fm_span_trim(entry);
-        if (entry.length == 0 || !fm_number_scan(entry.at, entry.at + entry.length, &value) || !isfinite(value))
+        if (entry.length == 0 || !fm_number_scan(entry.at, entry.at + entry.length, &value) ||
+            !isfinite(value))
             continue;
         for (size_t axis = 0; axis < 2; axis++) {
             if (!fm_csv_heading_is(key, axis == 0 ? "x1|x2|x3|x4" : "y1|y2|y3|y4"))
@@ -144,10 +148,11 @@ static fm_status read_corner_cell(const row_reader *reader, double corners[4], f
     }
     if (found[0] == found[1] && (found[0] == 2 || found[0] == 4))
         return FM_OK;
-    return fm_refuse(err, place_of(reader),
-                     "\"%.*s\" is not a box with finite x1, y1, x2 and y2; save each in a column of "
-                     "its own",
-                     FM_QUOTE(cell));
+    return fm_refuse(
+        err, place_of(reader),
+        "\"%.*s\" is not a box with finite x1, y1, x2 and y2; save each in a column of "
+        "its own",
+        FM_QUOTE(cell));
 }
 
 static fm_box box_of(fm_geometry geometry, const double v[4])
@@ -193,7 +198,8 @@ static fm_status read_geometry(const row_reader *reader, fm_object *object, fm_e
 
     const double circle[] = {v[0], v[1], v[2], v[2], 0};
     return fm_allocated(fm_dataset_push_shape(reader->dataset, reader->dataset->objects.count,
-                                              FM_SHAPE_ELLIPSE, (fm_window){0}, circle, FM_LENGTH(circle)),
+                                              FM_SHAPE_ELLIPSE, (fm_window){0}, circle,
+                                              FM_LENGTH(circle)),
                         err);
 }
 
@@ -222,7 +228,8 @@ static fm_status read_attributes(const row_reader *reader, fm_error *err)
             value.length == 0)
             continue;
         FM_TRY(fm_allocated(
-            fm_dataset_push_attribute(reader->dataset, reader->dataset->objects.count, key, value), err));
+            fm_dataset_push_attribute(reader->dataset, reader->dataset->objects.count, key, value),
+            err));
     }
     return FM_OK;
 }
@@ -252,8 +259,8 @@ static fm_status read_count(const row_reader *reader, fm_error *err)
     if (fm_row_layout_has(reader->layout, FM_FIELD_COUNT))
         FM_TRY(number_of(reader, FM_FIELD_COUNT, &row.count, err));
     if (row.count < 0 && !reader->input->options->predictions)
-        return fm_refuse(err, place_of(reader), "the count %g is negative; correct or remove the row",
-                         row.count);
+        return fm_refuse(err, place_of(reader),
+                         "the count %g is negative; correct or remove the row", row.count);
     FM_TRY(read_class(reader, &row.class_index, err));
     return fm_allocated(FM_PUSH(reader->dataset->counts, row), err);
 }
@@ -269,7 +276,8 @@ static bool lacks_geometry(const row_reader *reader)
 /* A row that gives nothing but its image says that the image has no objects. */
 static fm_status pass_over(const row_reader *reader, fm_error *err)
 {
-    if (fm_row_layout_has(reader->layout, FM_FIELD_IMAGE) && cell_of(reader, FM_FIELD_SCORE).length == 0 &&
+    if (fm_row_layout_has(reader->layout, FM_FIELD_IMAGE) &&
+        cell_of(reader, FM_FIELD_SCORE).length == 0 &&
         cell_of(reader, FM_FIELD_CLASS).length == 0 && cell_of(reader, FM_FIELD_NAME).length == 0)
         return FM_OK;
     if (!reader->input->options->skip_empty_rows)
@@ -290,7 +298,8 @@ static fm_status check_width(const row_reader *reader, fm_error *err)
         fm_csv_join_words(reader->csv, reader->row, layout->column[FM_FIELD_CLASS]);
 
     /* Between spaces no field can be empty, so one that is missing would shift the others. */
-    const bool shifted = reader->csv->separator == ' ' && row->width < layout->width && !lacks_geometry(reader);
+    const bool shifted =
+        reader->csv->separator == ' ' && row->width < layout->width && !lacks_geometry(reader);
     if (row->width <= layout->width && !shifted)
         return FM_OK;
     return fm_refuse(err, place_of(reader),
@@ -304,7 +313,8 @@ static bool repeats_header(const fm_csv *csv, size_t row)
 {
     bool same = csv->body > 0;
     for (size_t column = 0; same && column < csv->rows.at[csv->body - 1].width; column++)
-        same = fm_span_equal(fm_csv_cell(csv, row, column), fm_csv_cell(csv, csv->body - 1, column));
+        same =
+            fm_span_equal(fm_csv_cell(csv, row, column), fm_csv_cell(csv, csv->body - 1, column));
     return same;
 }
 
@@ -316,12 +326,14 @@ static fm_status read_row(row_reader *reader, fm_error *err)
     FM_TRY(read_image(reader, err));
     if (reader->layout->geometry != FM_NO_GEOMETRY)
         return lacks_geometry(reader) ? pass_over(reader, err) : read_object(reader, err);
-    if (!fm_row_layout_has(reader->layout, FM_FIELD_COUNT) || !fm_row_layout_has(reader->layout, FM_FIELD_IMAGE))
+    if (!fm_row_layout_has(reader->layout, FM_FIELD_COUNT) ||
+        !fm_row_layout_has(reader->layout, FM_FIELD_IMAGE))
         return read_count(reader, err);
 
     /* A spreadsheet's last row often sums the others. */
     if (fm_csv_heading_is(reader->image_name, "total|totals|sum|grandtotal|mean|average"))
-        return fm_refuse(err, place_of(reader), "the row \"%.*s\" sums up the others, and is no image; remove it",
+        return fm_refuse(err, place_of(reader),
+                         "the row \"%.*s\" sums up the others, and is no image; remove it",
                          FM_QUOTE(reader->image_name));
     return read_count(reader, err);
 }
@@ -330,7 +342,8 @@ fm_status fm_rows_read(fm_input *input, const fm_row_layout *layout, fm_dataset 
                        fm_error *err)
 {
     fm_rows_scratch *scratch = input->scratch;
-    row_reader reader = {.input = input, .layout = layout, .csv = &scratch->csv, .dataset = dataset};
+    row_reader reader = {
+        .input = input, .layout = layout, .csv = &scratch->csv, .dataset = dataset};
     if (fm_row_layout_has(layout, FM_FIELD_IMAGE))
         dataset->traits |= FM_TRAIT_IMAGES_PARTIAL;
     else if ((reader.image = fm_input_image(input, dataset)) == FM_NONE)
@@ -339,6 +352,6 @@ fm_status fm_rows_read(fm_input *input, const fm_row_layout *layout, fm_dataset 
     const size_t first = dataset->objects.count;
     for (reader.row = scratch->csv.body; reader.row < scratch->csv.rows.count; reader.row++)
         FM_TRY(read_row(&reader, err));
-    return fm_duplicates_settle(dataset, first, input->options->drop_duplicates, input->source->name,
-                                &scratch->slots, err);
+    return fm_duplicates_settle(dataset, first, input->options->drop_duplicates,
+                                input->source->name, &scratch->slots, err);
 }

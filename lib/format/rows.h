@@ -70,8 +70,8 @@ typedef struct fm_rows_scratch {
 
 void fm_rows_release_scratch(void *scratch);
 
-/* Reads the body of the scratch's table. Without an image column, the input is one image. Columns of
- * a header that are no field become attributes of truths. */
+/* Reads the body of the scratch's table. Without an image column, the input is one image. Columns
+ * of a header that are no field become attributes of truths. */
 fm_status fm_rows_read(fm_input *input, const fm_row_layout *layout, fm_dataset *dataset,
                        fm_error *err);
 

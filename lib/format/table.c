@@ -1,7 +1,7 @@
 /* Tables of boxes, circles, points or counts, in one file or in one for each image. Their columns
  * are named by the user, by a header, or failing both by what only one known layout would give. */
-#include "format/conventions.h"
 #include "format/table.h"
+#include "format/conventions.h"
 
 /* The largest coordinate that could be a fraction of the image, with some overshoot. */
 static const double LARGEST_FRACTION = 1.5;
@@ -22,8 +22,9 @@ static const char *const HEADINGS[FM_FIELDS] = {
     [FM_FIELD_Y2] = "y2|ymax|maxy|bottom|ybr",
     [FM_FIELD_R] = "radius|r",
     [FM_FIELD_BOX] = "box|bbox",
-    [FM_FIELD_IMAGE] = "image|imagename|filename|file|imagefile|imagepath|filepath|path|imageid|img|"
-                       "imgname|picture|photo|frame|frameid",
+    [FM_FIELD_IMAGE] =
+        "image|imagename|filename|file|imagefile|imagepath|filepath|path|imageid|img|"
+        "imgname|picture|photo|frame|frameid",
     [FM_FIELD_CLASS] = "class|classid|cls|category|categoryid|label|prediction",
     [FM_FIELD_SCORE] = "score|confidence|conf|probability|prob",
     [FM_FIELD_TRACK] = "track|trackid|trackerid",
@@ -42,6 +43,13 @@ typedef struct table_scratch {
     bool has_circles;
 } table_scratch;
 
+/* Keeps the same one of several, whichever thread met it first. */
+static void assume(table_scratch *scratch, const char *columns)
+{
+    if (columns && (!scratch->assumed || strcmp(columns, scratch->assumed) < 0))
+        scratch->assumed = columns;
+}
+
 /* ---- The layout */
 
 static void move_field(fm_row_layout *layout, fm_field from, fm_field to)
@@ -56,18 +64,24 @@ static void move_field(fm_row_layout *layout, fm_field from, fm_field to)
 static void read_headings_together(const fm_csv *csv, fm_row_layout *layout)
 {
     const size_t header = csv->body - 1;
-    const bool sized_otherwise = fm_row_layout_has(layout, FM_FIELD_X2) || fm_row_layout_has(layout, FM_FIELD_BOX);
-    if (sized_otherwise && fm_csv_heading_is(fm_csv_cell(csv, header, layout->column[FM_FIELD_W]), "width") &&
-        layout->column[FM_FIELD_W] < fm_min(layout->column[FM_FIELD_X1], layout->column[FM_FIELD_BOX])) {
+    const bool sized_otherwise =
+        fm_row_layout_has(layout, FM_FIELD_X2) || fm_row_layout_has(layout, FM_FIELD_BOX);
+    if (sized_otherwise &&
+        fm_csv_heading_is(fm_csv_cell(csv, header, layout->column[FM_FIELD_W]), "width") &&
+        layout->column[FM_FIELD_W] <
+            fm_min(layout->column[FM_FIELD_X1], layout->column[FM_FIELD_BOX])) {
         move_field(layout, FM_FIELD_W, FM_FIELD_IMAGE_WIDTH);
         move_field(layout, FM_FIELD_H, FM_FIELD_IMAGE_HEIGHT);
     }
 
-    const bool counts = fm_row_layout_has(layout, FM_FIELD_COUNT) && !fm_row_layout_has(layout, FM_FIELD_X) &&
-                        !fm_row_layout_has(layout, FM_FIELD_X1) && !fm_row_layout_has(layout, FM_FIELD_CX);
-    const fm_span name = fm_csv_cell(csv, fm_min(csv->body, csv->rows.count - 1), layout->column[FM_FIELD_NAME]);
+    const bool counts =
+        fm_row_layout_has(layout, FM_FIELD_COUNT) && !fm_row_layout_has(layout, FM_FIELD_X) &&
+        !fm_row_layout_has(layout, FM_FIELD_X1) && !fm_row_layout_has(layout, FM_FIELD_CX);
+    const fm_span name =
+        fm_csv_cell(csv, fm_min(csv->body, csv->rows.count - 1), layout->column[FM_FIELD_NAME]);
     if (fm_is_picture_name(name) ||
-        (counts && fm_csv_heading_is(fm_csv_cell(csv, header, layout->column[FM_FIELD_NAME]), "name")))
+        (counts &&
+         fm_csv_heading_is(fm_csv_cell(csv, header, layout->column[FM_FIELD_NAME]), "name")))
         move_field(layout, FM_FIELD_NAME, FM_FIELD_IMAGE);
 }
 
@@ -83,7 +97,8 @@ static fm_status read_header(fm_csv *csv, fm_row_layout *layout, bool *usable, f
 
     const bool has_image = fm_row_layout_has(layout, FM_FIELD_IMAGE);
     const bool lists_fruit = fm_row_layout_has(layout, FM_FIELD_SCORE) &&
-                             csv->rows.at[csv->body - 1].width == 3 && fm_row_layout_has(layout, FM_FIELD_CLASS);
+                             csv->rows.at[csv->body - 1].width == 3 &&
+                             fm_row_layout_has(layout, FM_FIELD_CLASS);
     *usable = fm_row_layout_settle(layout) &&
               (layout->geometry != FM_NO_GEOMETRY ||
                (has_image && (fm_row_layout_has(layout, FM_FIELD_COUNT) || lists_fruit)));
@@ -109,7 +124,7 @@ static fm_status guess_layout(const fm_input *input, fm_row_layout *layout, fm_e
     fm_csv *csv = &scratch->rows.csv;
     const fm_table_guess guess = fm_table_guess_columns(csv);
     if (guess.columns && !guess.ambiguous) {
-        scratch->assumed = guess.columns;
+        assume(scratch, guess.columns);
         scratch->doubted_rows += guess.needs_many_rows ? csv->rows.count : 0;
         FM_TRY(fm_row_layout_parse(guess.columns, layout, err));
         skip_headings(csv, layout);
@@ -146,7 +161,7 @@ static fm_status find_layout(const fm_input *input, fm_row_layout *layout, fm_er
     if (!usable)
         return guess_layout(input, layout, err);
     if (layout->geometry == FM_CORNER_AND_SIZE && layout->coordinates[0] == FM_FIELD_X)
-        scratch->assumed = "x,y,w,h with x,y the top-left corner";
+        assume(scratch, "x,y,w,h with x,y the top-left corner");
     return FM_OK;
 }
 
@@ -203,7 +218,7 @@ static fm_status finish(const fm_loaded *loaded, fm_dataset *dataset, fm_error *
     table_scratch all = {0};
     for (unsigned i = 0; i < loaded->workers; i++) {
         const table_scratch *scratch = (const table_scratch *)loaded->scratches + i;
-        all.assumed = all.assumed ? all.assumed : scratch->assumed;
+        assume(&all, scratch->assumed);
         all.doubted_rows += scratch->doubted_rows;
         all.has_circles |= scratch->has_circles;
     }
@@ -227,7 +242,8 @@ static fm_confidence recognize(const fm_sample *sample)
     fm_span text = fm_span_trim(sample->bytes);
     if (strchr("{[<", text.at[0]))
         return FM_FOREIGN;
-    while (!sample->whole && text.length > 0 && text.at[text.length - 1] != '\n' && text.at[text.length - 1] != '\r')
+    while (!sample->whole && text.length > 0 && text.at[text.length - 1] != '\n' &&
+           text.at[text.length - 1] != '\r')
         text.length--;
 
     /* A table with a fault is still a table, and its reader will say what is wrong. */

@@ -45,8 +45,9 @@ static bool is_mostly_numbers(const fm_csv *csv, size_t row)
 {
     const size_t width = csv->rows.at[row].width;
     const size_t numbers = count_numbers(csv, row);
-    return numbers >= 2 ? 2 * numbers > width
-                        : numbers == 1 && width == 2 && fm_is_picture_name(fm_csv_cell(csv, row, 0));
+    return numbers >= 2
+               ? 2 * numbers > width
+               : numbers == 1 && width == 2 && fm_is_picture_name(fm_csv_cell(csv, row, 0));
 }
 
 static size_t first_numeric_row(const fm_csv *csv)
@@ -75,8 +76,10 @@ bool fm_table_is_heading(const fm_csv *csv, size_t row, size_t width)
     /* pandas numbers the columns of a table that has no names for them. */
     bool numbered = found == width && width > 2;
     for (size_t column = 0; numbered && column < found; column++)
-        numbered = fm_span_equal(fm_csv_cell(csv, row, column), (fm_span){&"0123456789"[column % 10], 1});
-    return row < ROWS_SEARCHED && (numbers == 0 || numbered || (found != width && 2 * numbers < found));
+        numbered =
+            fm_span_equal(fm_csv_cell(csv, row, column), (fm_span){&"0123456789"[column % 10], 1});
+    return row < ROWS_SEARCHED &&
+           (numbers == 0 || numbered || (found != width && 2 * numbers < found));
 }
 
 /* NaN for a cell that is no number. */
@@ -101,7 +104,8 @@ static bool fits(const char *pattern, const char *letters)
 {
     for (; *pattern && *letters; pattern++, letters++) {
         const bool number = *letters == 's' || *letters == 'n';
-        if (*pattern != *letters && !(*pattern == '#' && number) && !(*pattern == 'c' && *letters != 'i'))
+        if (*pattern != *letters && !(*pattern == '#' && number) &&
+            !(*pattern == 'c' && *letters != 'i'))
             return false;
     }
     return *pattern == *letters;

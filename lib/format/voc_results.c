@@ -34,7 +34,8 @@ static fm_status read_results(fm_input *input, fm_dataset *dataset, fm_error *er
 
 const fm_format fm_format_voc_results = {
     .name = "voc-results",
-    .summary = "Detections in a text file for each class, as Darknet and the VOC challenge save them",
+    .summary =
+        "Detections in a text file for each class, as Darknet and the VOC challenge save them",
     .extensions = "txt",
     .files = FM_FILES_EITHER,
     .recognize = recognize,

@@ -35,18 +35,19 @@ static const char *source_of(const fm_dataset *dataset)
 static fm_status review_boxes(const fm_loaded *loaded, const fm_yolo_signs *signs,
                               const fm_dataset *dataset, fm_error *err)
 {
-    if (loaded->options->format || signs->leaving == 0 || 4 * signs->leaving < signs->boxes)
+    if (loaded->options->format || signs->leaving == 0)
         return FM_OK;
     const fm_place place = {source_of(dataset), 0};
     const char *flag = fm_columns_flag(loaded->options);
     const bool sure = signs->leaving >= FEWEST_TO_REFUSE;
+    const bool corners = signs->like_corners == signs->boxes && 4 * signs->leaving >= signs->boxes;
 
-    if (signs->like_corners == signs->boxes && !sure)
+    if (corners && !sure)
         return fm_context_add_note(loaded->context, err, "looks-like-corners",
                                    "%s: the boxes fit the image only as corners; if they are, give "
                                    "%s class,x1,y1,x2,y2",
                                    place.file, flag);
-    if (signs->like_corners == signs->boxes)
+    if (corners)
         return fm_refuse(err, place,
                          "%zu of %zu boxes leave the image, and all would fit as corners; give %s "
                          "class,x1,y1,x2,y2%s if they are, or else %s yolo",

@@ -1,0 +1,159 @@
+#include "support/loaded.h"
+
+static fm_status table(const char *text)
+{
+    return try_load_text("t.csv", text, NULL);
+}
+
+static const char *const SAVINGS[] = {
+    "image,class,x1,y1,x2,y2,score\na.jpg,red apple,10,10,30.5,30,0.9\n",
+    "Image;Class;X1;Y1;X2;Y2;Score\r\na.jpg;red apple;10;10;30,5;30;0,9\r\n;;;;;;\r\n",
+    "Block 3, north\n\nConfidence\tFile "
+    "name\tx_min\ty_min\tx_max\ty_max\tLabel\n.9\ta.jpg\t10\t10\t30.5\t30\tred apple",
+    "\xEF\xBB\xBF,filename,label,left,top,width,height,conf\r0, a.jpg ,\"red "
+    "apple\",10,10,\"20,5\",20,\"0,9\"",
+    "sep=;\nimage;name;x center (px);y center (px);w;h;score\na.jpg;red apple;20.25;20;20.5;20;0.9",
+};
+
+LOOP_TEST(ways_of_saving_agree, FM_LENGTH(SAVINGS))
+{
+    REQUIRE_ROWS(table(SAVINGS[round_index]), "a.jpg red apple 10 10 20.5 20 @0.9");
+}
+
+TEST(circles_points_and_counts)
+{
+    REQUIRE_ROWS(table("#item,c-x,c-y,radius,label\n0,20,20,10,1"), "t 1 10 10 20 20");
+    REQUIRE(loaded->shapes.count == 1 && loaded->shapes.at[0].kind == FM_SHAPE_ELLIPSE);
+    REQUIRE_ROWS(table("image,x,y,score,similarity\na,5,6,.9,.8"), "a fruit 5 6 0 0 @0.9");
+    REQUIRE(loaded->objects.flags[0] == FM_OBJECT_POINT);
+    REQUIRE_ROWS(table("name,count\na,12\nb,0"), "a fruit =12; b fruit =0");
+    REQUIRE_ROWS(table("Image Name,Prediction,Confidence\na.jpg,apple,0.9"), "a.jpg apple =1");
+    REQUIRE_REFUSAL(table("image,count\na,12\nTotal,12"), "sums up");
+    REQUIRE_REFUSAL(table("image,count\na,-1"), "negative");
+    REQUIRE_REFUSAL(table("image,x,y,w\na,1,2,3"), "no header names");
+}
+
+TEST(known_producers)
+{
+    REQUIRE_ROWS(table("name,class,confidence,box,track_id\n"
+                       "pear,1,0.9,\"{'x1': 10.0, 'y1': 10.0, 'x2': 30.0, 'y2': 35.0}\",4"),
+                 "t pear 10 10 20 25 @0.9 #4");
+    REQUIRE(loaded->classes.at[0].id == 1);
+
+    REQUIRE_OK(
+        table("filename,width,height,class,xmin,ymin,xmax,ymax\na.jpg,640,480,apple,1,2,3,4"));
+    ck_assert_str_eq(loaded_images(), "a.jpg 640x480");
+
+    REQUIRE_ROWS(table("ImageID,LabelName,XMin,XMax,YMin,YMax,IsOccluded,IsGroupOf\na,/m/"
+                       "014j1m,.1,.3,.2,.6,1,1"),
+                 "a /m/014j1m 0.1 0.2 0.2 0.4");
+    REQUIRE(loaded->images.at[0].flags & FM_IMAGE_NORMALIZED);
+    REQUIRE(loaded->objects.flags[0] == FM_OBJECT_CROWD && loaded->attributes.count == 1);
+}
+
+TEST(known_layouts_need_no_header)
+{
+    REQUIRE_ROWS(table("x/a.png,10,10,30,30,apple\nx/b.png,,,,,"), "x/a.png apple 10 10 20 20");
+    ck_assert_str_eq(loaded_images(), "x/a.png, x/b.png");
+    require_note("columns-assumed", "image,x1,y1,x2,y2,class");
+    REQUIRE_ROWS(table("a.png,10,10,30,30,0.9"), "a.png fruit 10 10 20 20 @0.9");
+    REQUIRE_ROWS(table("a.png,3\nb.png,0"), "a.png fruit =3; b.png fruit =0");
+    REQUIRE_ROWS(try_load_text("a.txt", "15\t57\n18\t5", NULL),
+                 "a fruit 15 57 0 0; a fruit 18 5 0 0");
+    REQUIRE_REFUSAL(table("tree,mass\n15,57"), "--columns");
+}
+
+TEST(corners_are_assumed_only_from_many_rows)
+{
+    fm_buffer text = {0};
+    for (int i = 0; i < 20; i++) {
+        fm_buffer_printf(&text, "red apple .9 %d 10 %d 30\n", 10 * i + 5, 10 * i + 25);
+        if (i == 3)
+            REQUIRE_REFUSAL(try_load_text("a.txt", text.at, PREDICTED),
+                            "--pred-columns class,score,x1,y1,x2,y2");
+    }
+    REQUIRE_OK(try_load_text("a.txt", text.at, PREDICTED));
+    REQUIRE(strstr(loaded_rows(), "a red apple 5 10 20 20 @0.9; ") == loaded_rows());
+
+    fm_buffer_put(&text, "pear .9 50 50 20 20");
+    REQUIRE_REFUSAL(try_load_text("a.txt", text.at, PREDICTED),
+                    "--pred-columns class,score,x,y,w,h");
+    fm_buffer_release(&text);
+}
+
+TEST(named_columns)
+{
+    const fm_load_options *options = OPTIONS(.columns = "-, Class,x,y,w,h");
+    REQUIRE_ROWS(try_load_text("a.txt", "7 red apple \t10 10 20 20", options),
+                 "a red apple 10 10 20 20");
+    REQUIRE_ROWS(try_load_text("a.txt", "Survey 2024\nno;sort;a;b;c;d\n7;pear;1;2;3;4,5", options),
+                 "a pear 1 2 3 4.5");
+    REQUIRE_REFUSAL(try_load_text("a.txt", "7 pear 1 2 3 4\n7 pear 1 2 3", options),
+                    "a.txt:2: expected 6 fields, found 5");
+    REQUIRE_REFUSAL(try_load_text("a.txt", "7 pear 1 2 3 4 5", options), "found 7");
+    REQUIRE_REFUSAL(try_load_text("a.txt", "7 pear 1 2 3", options), "found 5");
+    REQUIRE_REFUSAL(try_load_text("a.txt", "7 pear nan nan nan nan", options),
+                    "\"nan\" in column 3");
+    REQUIRE_REFUSAL(try_load_text("a.txt", "7 pear 1 2 -3 4", options), "negative size");
+    REQUIRE_REFUSAL(try_load_text("a.txt",
+                                  "7 p\xEA"
+                                  "che 1 2 3 4",
+                                  options),
+                    "--encoding");
+}
+
+TEST(wrong_columns_are_wrong_usage)
+{
+    static const char *const LISTS[][2] = {{"class,x,y,w", "make no box"},
+                                           {"x,y,x", "x twice"},
+                                           {"x,y,size", "\"size\" is not"},
+                                           {"", "make no box"}};
+    for (size_t i = 0; i < FM_LENGTH(LISTS); i++)
+        REQUIRE_FAILURE(try_load_text("a.txt", "1 2", OPTIONS(.columns = LISTS[i][0])),
+                        FM_ERROR_ARGUMENT, LISTS[i][1]);
+}
+
+TEST(rows_that_lack_something_are_refused)
+{
+    REQUIRE_REFUSAL(table("image,class,x,y\na,pear,1,2\n,pear,3,4"),
+                    "t.csv:3: the row names no image");
+    REQUIRE_REFUSAL(table("image,class,x,y\na,,1,2"), "no class");
+    REQUIRE_REFUSAL(table("image,class,x,y\na,pear,,"), "--skip-empty-rows");
+    REQUIRE_REFUSAL(table("image,class,x,y\na,pear,1,"), "column 4 (y)");
+    REQUIRE_REFUSAL(table("image,x,y\na,1,2,5"), "4 fields but the header has 3");
+    REQUIRE_ROWS(table("image,x,y\na,1,2\nimage,x,y\nb,3,4"), "a fruit 1 2 0 0; b fruit 3 4 0 0");
+}
+
+TEST(results_for_each_class)
+{
+    write_text("results/comp4_det_test_red_apple.txt", "000001 0.9 11 11 30 30\n");
+    write_text("results/comp4_det_test_pear.txt", "000001 0.8 1 1 5 5\n");
+    write_text("results/comp4_det_test_plum.txt", "");
+    REQUIRE_ROWS(try_load("results", OPTIONS(.predictions = true, .one_based = true)),
+                 "000001 pear 0 0 5 5 @0.8; 000001 red_apple 10 10 20 20 @0.9");
+}
+
+TEST(mot_rows)
+{
+    const char *text = "4,1,10,10,20,20,0,2,0.5\n5,1,12,10,20,20,1,2,1\n";
+    REQUIRE_ROWS(try_load_text("row7/gt/gt.txt", text, NULL),
+                 "4 2 10 10 20 20 #1; 5 2 12 10 20 20 #1");
+    REQUIRE(loaded->objects.flags[0] == FM_OBJECT_IGNORE && loaded->objects.flags[1] == 0);
+    ck_assert_str_eq(fm_dataset_text(loaded, loaded->images.at[0].group), "row7");
+    ck_assert_str_eq(fm_dataset_text(loaded, loaded->attributes.at[0].value), "0.5");
+
+    REQUIRE_ROWS(try_load_text("v.txt", "1 -1 10 10 20 20 .9 -1 -1 -1", PREDICTED),
+                 "1 fruit 10 10 20 20 @0.9");
+    REQUIRE_REFUSAL(try_load_text("v.txt", "1,1,9,9,9,9,1,-1,-1,-1\n2,1,9", NULL),
+                    "v.txt:2: a MOT row");
+}
+
+TEST(videos_of_a_folder_have_their_own_frames)
+{
+    write_text("mot/row1/gt/gt.txt", "1,1,10,10,20,20,1,1,1\n");
+    write_text("mot/row1/det/det.txt", "1,-1,11,10,20,20,.9,-1,-1,-1\n");
+    write_text("mot/row2/gt/gt.txt", "1,1,50,50,20,20,1,1,1\n");
+    REQUIRE_ROWS(try_load("mot", NULL),
+                 "row1/000001 1 10 10 20 20 #1; row2/000001 1 50 50 20 20 #1");
+    REQUIRE_ROWS(try_load("mot", PREDICTED), "row1/000001 fruit 11 10 20 20 @0.9");
+}
