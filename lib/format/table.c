@@ -9,6 +9,10 @@ static const double LARGEST_FRACTION = 1.5;
 /* Fewer rows could all be valid corners by chance. */
 enum { ROWS_TO_TRUST_CORNERS = 16 };
 
+static const char IMAGE_HEADINGS[] =
+    "image|imagename|filename|file|imagefile|imagepath|filepath|path|imageid|img|"
+    "imgname|picture|photo|frame|frameid";
+
 static const char *const HEADINGS[FM_FIELDS] = {
     [FM_FIELD_X] = "x|bboxx|boxx|px|posx",
     [FM_FIELD_Y] = "y|bboxy|boxy|py|posy",
@@ -22,9 +26,7 @@ static const char *const HEADINGS[FM_FIELDS] = {
     [FM_FIELD_Y2] = "y2|ymax|maxy|bottom|ybr",
     [FM_FIELD_R] = "radius|r",
     [FM_FIELD_BOX] = "box|bbox",
-    [FM_FIELD_IMAGE] =
-        "image|imagename|filename|file|imagefile|imagepath|filepath|path|imageid|img|"
-        "imgname|picture|photo|frame|frameid",
+    [FM_FIELD_IMAGE] = IMAGE_HEADINGS,
     [FM_FIELD_CLASS] = "class|classid|cls|category|categoryid|label|prediction",
     [FM_FIELD_SCORE] = "score|confidence|conf|probability|prob",
     [FM_FIELD_TRACK] = "track|trackid|trackerid",

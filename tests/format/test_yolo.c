@@ -13,11 +13,8 @@ static fm_status predictions(const char *text)
 }
 
 static const char *const SPELLINGS[] = {
-    "0 0.2 0.2 0.2 0.2\n",
-    "0 .2 .2 .2 .2",
-    "0.0 2e-1 2E-01 .2 +.2\r\n",
-    "\xEF\xBB\xBF"
-    "0\t0.2\t0.2  0.2 0.2 \r\r\n\n",
+    "0 0.2 0.2 0.2 0.2\n",       "0 .2 .2 .2 .2",
+    "0.0 2e-1 2E-01 .2 +.2\r\n", "\uFEFF0\t0.2\t0.2  0.2 0.2 \r\r\n\n",
     "\n \n0 0,2 0,2 0,2 0,2\r",
 };
 
