@@ -63,7 +63,7 @@ static double clamp(double value, double low, double high)
 /* The first pixel whose middle lies beyond a grid line, within 0 to `size`. */
 static uint32_t pixel_after(int32_t line, uint32_t size)
 {
-    const uint32_t pixel = line > 0 ? (uint32_t)(line + MIDDLE) / FINE : 0;
+    const uint32_t pixel = (uint32_t)((line > 0 ? line : 0) + MIDDLE) / FINE;
     return pixel < size ? pixel : size;
 }
 
@@ -102,14 +102,14 @@ typedef struct crossing_table {
 } crossing_table;
 
 /* Sets the slots of `columns` columns, and gives the number of crossings. */
-static size_t lay_out_slots(const crossing_table *table, uint32_t columns,
-                            const fm_vertex *vertices, size_t count)
+static size_t lay_out_slots(crossing_table table, uint32_t columns, const fm_vertex *vertices,
+                            size_t count)
 {
-    uint32_t *slots = memset(table->slots, 0, (columns + 1) * sizeof *slots);
+    uint32_t *slots = memset(table.slots, 0, (columns + 1) * sizeof *slots);
     for (size_t i = 0; i < count; i++) {
-        const column_range span = columns_between(vertices[i].x, vertices[i + 1].x, table->width);
-        slots[span.first - table->first]++;
-        slots[span.end - table->first]--;
+        const column_range span = columns_between(vertices[i].x, vertices[i + 1].x, table.width);
+        slots[span.first - table.first]++;
+        slots[span.end - table.first]--;
     }
 
     size_t total = 0;
@@ -121,15 +121,14 @@ static size_t lay_out_slots(const crossing_table *table, uint32_t columns,
     return total;
 }
 
-static void cross(const crossing_table *table, uint32_t column, int32_t line)
+static void cross(crossing_table table, uint32_t column, int32_t line)
 {
-    table->crossings[table->slots[column - table->first]++] =
-        column * table->height + pixel_after(line, table->height);
+    table.crossings[table.slots[column - table.first]++] =
+        column * table.height + pixel_after(line, table.height);
 }
 
 /* An edge that is walked along x, from its left end. */
-static void cross_flat_edge(const crossing_table *table, column_range span, fm_vertex from,
-                            fm_vertex to)
+static void cross_flat_edge(crossing_table table, column_range span, fm_vertex from, fm_vertex to)
 {
     const double slope = (double)(to.y - from.y) / (to.x - from.x);
     const int32_t upper_end = MIDDLE + (slope < 0) - from.x;
@@ -140,8 +139,7 @@ static void cross_flat_edge(const crossing_table *table, column_range span, fm_v
 
 /* An edge that is walked along y, from its top. The step across a middle either ends or begins at
  * the grid row nearest to the true crossing: the walk's own rounding there tells which. */
-static void cross_steep_edge(const crossing_table *table, column_range span, fm_vertex from,
-                             fm_vertex to)
+static void cross_steep_edge(crossing_table table, column_range span, fm_vertex from, fm_vertex to)
 {
     const double slope = (double)(to.x - from.x) / (to.y - from.y);
     const double steps_per_line = (double)(to.y - from.y) / (to.x - from.x);
@@ -153,9 +151,9 @@ static void cross_steep_edge(const crossing_table *table, column_range span, fm_
     }
 }
 
-static void cross_edge(const crossing_table *table, fm_vertex a, fm_vertex b)
+static void cross_edge(crossing_table table, fm_vertex a, fm_vertex b)
 {
-    const column_range span = columns_between(a.x, b.x, table->width);
+    const column_range span = columns_between(a.x, b.x, table.width);
     if (span.first == span.end)
         return;
     if (abs(b.x - a.x) >= abs(b.y - a.y))
@@ -172,6 +170,12 @@ static int compare_crossings(const void *a, const void *b)
 
 static void sort_column(uint32_t *crossings, size_t count)
 {
+    if (count == 2) { /* Most columns; this needs no branch on their order. */
+        const uint32_t a = crossings[0], b = crossings[1];
+        crossings[0] = a < b ? a : b;
+        crossings[1] = a < b ? b : a;
+        return;
+    }
     if (count > MOST_INSERTED) {
         qsort(crossings, count, sizeof *crossings, compare_crossings);
         return;
@@ -186,13 +190,15 @@ static void sort_column(uint32_t *crossings, size_t count)
 }
 
 /* A closed outline crosses each column an even number of times. */
-static void pair_crossings(const crossing_table *table, uint32_t columns, fm_mask *mask)
+static void pair_crossings(crossing_table table, uint32_t columns, fm_mask *mask)
 {
+    fm_mask filled = *mask; /* A copy, which can stay in registers. */
     for (uint32_t column = 0, i = 0; column < columns; column++) {
-        sort_column(table->crossings + i, table->slots[column] - i);
-        for (; i < table->slots[column]; i += 2)
-            fm_mask_add(mask, table->crossings[i], table->crossings[i + 1]);
+        sort_column(table.crossings + i, table.slots[column] - i);
+        for (; i < table.slots[column]; i += 2)
+            fm_mask_add(&filled, table.crossings[i], table.crossings[i + 1]);
     }
+    *mask = filled;
 }
 
 bool fm_raster_polygon(fm_raster *raster, const double *xy, size_t vertices, fm_mask *mask)
@@ -210,15 +216,15 @@ bool fm_raster_polygon(fm_raster *raster, const double *xy, size_t vertices, fm_
 
     fm_mask *part = start_part(raster, mask);
     crossing_table table = {NULL, raster->slots.at, span.first, mask->width, mask->height};
-    const size_t total = lay_out_slots(&table, columns, raster->vertices.at, vertices);
+    const size_t total = lay_out_slots(table, columns, raster->vertices.at, vertices);
     if (total > UINT32_MAX || !FM_RESERVE(raster->crossings, total) ||
         !FM_RESERVE(*part, total / 2))
         return false;
 
     table.crossings = raster->crossings.at;
     for (size_t i = 0; i < vertices; i++)
-        cross_edge(&table, raster->vertices.at[i], raster->vertices.at[i + 1]);
-    pair_crossings(&table, columns, part);
+        cross_edge(table, raster->vertices.at[i], raster->vertices.at[i + 1]);
+    pair_crossings(table, columns, part);
     return fm_raster_add_part(raster, mask);
 }
 

@@ -52,7 +52,7 @@ def write(name, scale, truth_path, detection_paths):
 
 
 def files(name, scale):
-    """For each variant, the paths of the truth and the detections, which are written on first use."""
+    """For each variant, the paths of the truth and the detections; written on first use."""
     truth = DATA / f"masks-{name}-{scale}-truth.json"
     detections = {each: DATA / f"masks-{name}-{scale}-{each}.json" for each in VARIANTS}
     if not all(path.exists() for path in (truth, *detections.values())):
