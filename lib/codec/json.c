@@ -20,7 +20,8 @@ void fm_json_start(fm_json *json, const fm_context *context, const fm_source *so
     json->record_noun = NULL;
     json->context = context;
     json->source = source;
-    json->kernels = FM_KERNEL_PICK(skip, fm_context_cpu_level(context));
+    json->skips = FM_KERNEL_PICK(skip, fm_context_cpu_level(context));
+    json->patterns = FM_KERNEL_PICK(pattern, fm_context_cpu_level(context));
 }
 
 fm_status fm_json_finish(fm_json *json)
@@ -120,7 +121,7 @@ void fm_json_skip(fm_json *json)
     fm_skip skip = {0};
     const char *past;
     do {
-        past = json->kernels->value(json->at, (size_t)(json->end - json->at), &skip);
+        past = json->skips->value(json->at, (size_t)(json->end - json->at), &skip);
         json->at = past ? past : json->end;
     } while (!past && fm_json_refill(json));
 

@@ -16,9 +16,10 @@
 #ifndef FM_CODEC_JSON_H
 #define FM_CODEC_JSON_H
 
+#include "base/digits.h"
 #include "base/source.h"
 #include "base/tally.h"
-#include "codec/digits.h"
+#include "kernel/pattern.h"
 #include "kernel/skip.h"
 
 enum {
@@ -59,7 +60,8 @@ typedef struct fm_json {
 
     const fm_context *context;
     const fm_source *source;
-    const fm_skip_kernels *kernels;
+    const fm_skip_kernels *skips;
+    const fm_pattern_kernels *patterns;
     fm_buffer window, text, key;
     fm_json_lead leads[FM_JSON_LEAD_DEPTHS][FM_JSON_LEAD_POSITIONS], spare_lead;
 } fm_json;
@@ -155,12 +157,10 @@ FM_INLINE double fm_json_finite(fm_json *json)
 /* Takes the next value only if it is plain digits. */
 FM_INLINE bool fm_json_plain_integer(fm_json *json, int64_t *value)
 {
-    uint64_t digits;
-    const char *past = fm_plain_integer(json->at, &digits);
+    const char *past = fm_plain_integer(json->at, value);
     if (!FM_LIKELY(past && past < json->end && *past != '.' && (*past | ('a' - 'A')) != 'e'))
         return false;
     json->at = past;
-    *value = (int64_t)digits;
     return true;
 }
 

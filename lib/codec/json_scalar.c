@@ -41,7 +41,7 @@ fm_span fm_json_raw_string(fm_json *json)
     }
     do {
         const char *start = json->at;
-        const char *past = json->kernels->value(start, (size_t)(json->end - start), &(fm_skip){0});
+        const char *past = json->skips->value(start, (size_t)(json->end - start), &(fm_skip){0});
         if (past) {
             json->at = past;
             return (fm_span){start + 1, (size_t)(past - start) - 2};
@@ -224,6 +224,21 @@ int64_t fm_json_integer_far(fm_json *json)
     return fm_span_alike(text, fm_span_of("true"));
 }
 
+/* Appends the number that comes next, and as many after it as the kernel reads. */
+static void append_run(fm_json *json, fm_json_numbers *numbers)
+{
+    enum { LONGEST_RUN = 256 };
+    if (!fm_json_allocated(json, FM_RESERVE(*numbers, numbers->count + LONGEST_RUN + 1)))
+        return;
+    if (json->at < json->end && json->at - json->window.at >= FM_PATTERN_MARGIN)
+        numbers->count +=
+            json->patterns->numbers(&json->at, numbers->at + numbers->count, LONGEST_RUN);
+    if (fm_json_peek(json) == '[')
+        fm_json_enter_array(json);
+    else
+        numbers->at[numbers->count++] = fm_json_finite(json);
+}
+
 void fm_json_append_numbers(fm_json *json, fm_json_numbers *numbers)
 {
     const size_t outside = json->depth;
@@ -233,7 +248,7 @@ void fm_json_append_numbers(fm_json *json, fm_json_numbers *numbers)
             continue;
         if (*json->at == '[')
             fm_json_enter_array(json);
-        else if (fm_json_allocated(json, FM_RESERVE(*numbers, numbers->count + 1)))
-            numbers->at[numbers->count++] = fm_json_finite(json);
+        else
+            append_run(json, numbers);
     }
 }

@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
+#include "base/digits.h"
 #include "base/format.h"
-#include "codec/digits.h"
 
 enum {
     /* No half-way point between doubles has more digits; later ones only tell above from on it. */

@@ -177,6 +177,23 @@ unsigned fm_objects_columns(const fm_objects *objects);
 /* Makes room for `total` objects and opens the named columns, for those who write them directly. */
 bool fm_objects_reserve(fm_objects *objects, size_t total, unsigned columns);
 
+/* Appends where there is room. What the object has for a column that is not open is lost. */
+static inline void fm_objects_put(fm_objects *objects, const fm_object *object)
+{
+    const size_t i = objects->count++;
+    objects->image[i] = object->image;
+    objects->class_index[i] = object->class_index;
+    objects->box[i] = object->box;
+    if (objects->score)
+        objects->score[i] = object->score;
+    if (objects->area)
+        objects->area[i] = object->area;
+    if (objects->track)
+        objects->track[i] = object->track;
+    if (objects->flags)
+        objects->flags[i] = object->flags;
+}
+
 /* The object's index is objects.count before the call. */
 bool fm_dataset_push(fm_dataset *dataset, const fm_object *object);
 

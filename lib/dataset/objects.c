@@ -66,18 +66,7 @@ bool fm_dataset_push(fm_dataset *dataset, const fm_object *object)
     if (!fm_objects_reserve(objects, objects->count + 1, needed))
         return false;
 
-    const size_t i = objects->count++;
-    objects->image[i] = object->image;
-    objects->class_index[i] = object->class_index;
-    objects->box[i] = object->box;
-    if (objects->score)
-        objects->score[i] = object->score;
-    if (objects->area)
-        objects->area[i] = object->area;
-    if (objects->track)
-        objects->track[i] = object->track;
-    if (objects->flags)
-        objects->flags[i] = object->flags;
+    fm_objects_put(objects, object);
     return true;
 }
 

@@ -2,25 +2,9 @@
 #ifndef FM_FORMAT_COCO_H
 #define FM_FORMAT_COCO_H
 
+#include "format/coco_ids.h"
 #include "format/json_common.h"
 #include "format/json_shapes.h"
-
-/* An id is a number, or text that is not just a number written in quotes. */
-typedef struct fm_coco_id {
-    enum { FM_COCO_NO_ID, FM_COCO_NUMBER, FM_COCO_TEXT } kind;
-    int64_t number;
-    fm_buffer text;
-} fm_coco_id;
-
-void fm_coco_read_any_id(fm_json *json, fm_coco_id *id);
-
-FM_INLINE void fm_coco_read_id(fm_json *json, fm_coco_id *id)
-{
-    if (fm_json_plain_integer(json, &id->number))
-        id->kind = FM_COCO_NUMBER;
-    else
-        fm_coco_read_any_id(json, id);
-}
 
 typedef FM_VECTOR(int64_t) fm_coco_numbers;
 

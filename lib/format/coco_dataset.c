@@ -24,7 +24,7 @@ typedef struct catalog {
     fm_coco_numbers annotation_ids;
 
     fm_coco_id id;
-    fm_buffer name, supercategory;
+    fm_buffer id_text, name, supercategory;
 } catalog;
 
 /* ---- The two lists */
@@ -35,7 +35,7 @@ static void list_image(catalog *self, uint32_t width, uint32_t height)
     const fm_span name = fm_buffer_span(&self->name);
     const uint32_t index = self->id.kind == FM_COCO_NUMBER
                                ? fm_dataset_image_with_id(dataset, self->id.number)
-                               : fm_dataset_image_with_key(dataset, fm_buffer_span(&self->id.text));
+                               : fm_dataset_image_with_key(dataset, self->id.text);
     if (!fm_json_allocated(self->json, index != FM_NONE))
         return;
 
@@ -59,7 +59,7 @@ static void read_image(catalog *self)
     for (fm_json_member it = fm_json_members(keys); fm_json_next_member(json, &it);) {
         self->quoted_image_ids += it.key == ID && fm_json_peek(json) == '"';
         if (it.key == ID)
-            fm_coco_read_id(json, &self->id);
+            self->id = fm_coco_read_id(json, &self->id_text);
         else if (it.key == FILE_NAME || (it.key == FILENAME && self->name.length == 0))
             fm_json_copy_text(json, &self->name);
         else if (it.key == WIDTH)
@@ -78,10 +78,9 @@ static void list_category(catalog *self)
     fm_dataset *dataset = self->dataset;
     const fm_span name = fm_buffer_span(&self->name);
     const fm_span parent = fm_buffer_span(&self->supercategory);
-    const uint32_t index =
-        self->id.kind == FM_COCO_NUMBER
-            ? fm_dataset_class_with_id(dataset, self->id.number)
-            : fm_dataset_class_with_name(dataset, fm_buffer_span(&self->id.text));
+    const uint32_t index = self->id.kind == FM_COCO_NUMBER
+                               ? fm_dataset_class_with_id(dataset, self->id.number)
+                               : fm_dataset_class_with_name(dataset, self->id.text);
     if (!fm_json_allocated(self->json, index != FM_NONE))
         return;
 
@@ -107,7 +106,7 @@ static void read_category(catalog *self)
     fm_json *json = self->json;
     for (fm_json_member it = fm_json_members(keys); fm_json_next_member(json, &it);) {
         if (it.key == ID)
-            fm_coco_read_id(json, &self->id);
+            self->id = fm_coco_read_id(json, &self->id_text);
         else if (it.key == NAME)
             fm_json_copy_text(json, &self->name);
         else if (it.key == SUPERCATEGORY && fm_json_peek(json) == '"')
@@ -317,7 +316,7 @@ void fm_coco_read_dataset(const fm_input *input, fm_json *json, fm_dataset *data
     fm_free(self.categories.at);
     fm_free(self.annotation_ids.at);
     fm_strings_release(&self.supercategories);
-    fm_buffer_release(&self.id.text);
+    fm_buffer_release(&self.id_text);
     fm_buffer_release(&self.name);
     fm_buffer_release(&self.supercategory);
 }

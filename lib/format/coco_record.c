@@ -32,163 +32,43 @@ static const char *const KEYS[] = {"image_id",   "category_id",   "bbox",       
                                    "file_name",  "category_name", "ignore",     "track_id",
                                    "attributes", "poly",          "confidence", NULL};
 
-enum { CLASS_CACHE_SLOTS = 2048, CACHE_LINE_BYTES = 64 };
+enum { CACHE_LINE_BYTES = 64 };
 
 /* A thread's memory. */
 typedef struct reader {
     bool skip_shapes;
-    bool is_truth; /* Keeps areas and unknown members. */
+    bool is_truth; /* Keeps areas, flags and unknown members. */
     fm_coco_numbers *all_ids, ids;
 
-    fm_coco_id image, category, id;
-    fm_buffer file_name, category_name;
+    fm_buffer image_id, category_id, id, file_name, category_name;
     fm_coco_shape_room room;
-
-    /* Guesses, which are checked against the dataset before use. */
-    uint32_t last_image;
-    uint32_t class_cache[CLASS_CACHE_SLOTS];
+    fm_coco_guesses guesses;
     char apart[CACHE_LINE_BYTES]; /* From the next thread's. */
 } reader;
 
 typedef struct record {
     fm_object object;
+    fm_coco_reference image, category;
     bool has_box;
     double rotation;          /* CVAT's, in degrees about the centre. */
     uint64_t skipped_outline; /* The offset of a segmentation that was left unread, or 0. */
 } record;
 
-static bool is_canonical_integer(fm_span text)
-{
-    for (size_t i = 0; i < text.length; i++) {
-        if (!fm_is_digit(text.at[i]))
-            return false;
-    }
-    return text.length == 1 || (text.length > 1 && text.at[0] != '0');
-}
-
-void fm_coco_read_any_id(fm_json *json, fm_coco_id *id)
-{
-    const bool quoted = fm_json_peek(json) == '"';
-    id->kind = FM_COCO_NO_ID;
-    if (!quoted && fm_json_null(json))
-        return;
-    const fm_span text = fm_json_scalar(json);
-    if ((!quoted || is_canonical_integer(text)) && fm_integer_parse(text, &id->number)) {
-        id->kind = FM_COCO_NUMBER;
-    } else if (text.length > 0) {
-        id->kind = FM_COCO_TEXT;
-        fm_buffer_truncate(&id->text, 0);
-        fm_buffer_put_span(&id->text, text);
-        fm_json_allocated(json, !id->text.failed);
-    }
-}
-
-/* ---- Its image and class */
-
-static uint32_t image_with_key(const reader *self, fm_dataset *dataset, fm_span key)
-{
-    const uint32_t last = self->last_image;
-    if (last < dataset->images.count &&
-        fm_span_equal(fm_strings_span(&dataset->strings, dataset->images.at[last].key), key))
-        return last;
-    return fm_dataset_image_with_key(dataset, key);
-}
-
-FM_INLINE uint32_t image_with_id(const reader *self, fm_dataset *dataset)
-{
-    if (self->image.kind == FM_COCO_TEXT)
-        return image_with_key(self, dataset, fm_buffer_span(&self->image.text));
-    const uint32_t last = self->last_image;
-    if (last < dataset->images.count && dataset->images.at[last].id == self->image.number &&
-        (dataset->images.at[last].flags & FM_IMAGE_HAS_ID))
-        return last;
-    return fm_dataset_image_with_id(dataset, self->image.number);
-}
-
-static bool is_stem_of(const fm_coco_id *id, fm_span file_name)
-{
-    const fm_span stem = fm_path_stem(file_name);
-    int64_t number;
-    if (id->kind == FM_COCO_NUMBER)
-        return fm_integer_parse(stem, &number) && number == id->number;
-    return id->kind == FM_COCO_TEXT && fm_span_equal(stem, fm_buffer_span(&id->text));
-}
-
-/* An id that is only the file's stem says less than the name: 7 is both 07.jpg and 007.jpg. */
-static uint32_t image_with_file_name(const reader *self, fm_dataset *dataset)
-{
-    const fm_span name = fm_buffer_span(&self->file_name);
-    const bool stem = is_stem_of(&self->image, name);
-    dataset->traits |= stem ? FM_TRAIT_IDS_ARE_STEMS : 0;
-    const uint32_t index = stem || self->image.kind == FM_COCO_NO_ID
-                               ? image_with_key(self, dataset, name)
-                               : image_with_id(self, dataset);
-    if (index == FM_NONE || dataset->images.at[index].name != FM_NO_TEXT)
-        return index;
-    return fm_dataset_set_text(dataset, &dataset->images.at[index].name, name) ? index : FM_NONE;
-}
-
-FM_INLINE uint32_t find_image(fm_json *json, reader *self, fm_dataset *dataset)
-{
-    if (self->file_name.length > 0 && !self->all_ids)
-        self->last_image = image_with_file_name(self, dataset);
-    else if (self->image.kind != FM_COCO_NO_ID)
-        self->last_image = image_with_id(self, dataset);
-    else
-        fm_json_refuse(json, "it has no image_id; give each record the image_id or the file_name "
-                             "of its image (SAHI does when given dataset_json_path)");
-    return self->last_image;
-}
-
-FM_INLINE uint32_t class_with_id(reader *self, fm_dataset *dataset, int64_t id)
-{
-    uint32_t *guess = &self->class_cache[(uint64_t)id % CLASS_CACHE_SLOTS];
-    if (*guess >= dataset->classes.count || dataset->classes.at[*guess].id != id ||
-        !(dataset->classes.at[*guess].flags & FM_CLASS_HAS_ID))
-        *guess = fm_dataset_class_with_id(dataset, id);
-    return *guess;
-}
-
-FM_INLINE uint32_t find_class(fm_json *json, reader *self, fm_dataset *dataset)
-{
-    const fm_span name = fm_buffer_span(&self->category_name);
-    if (self->category.kind == FM_COCO_NUMBER) {
-        const uint32_t index = class_with_id(self, dataset, self->category.number);
-        if (name.length == 0 || index == FM_NONE || dataset->classes.at[index].name != FM_NO_TEXT)
-            return index;
-        return fm_dataset_name_class(dataset, index, name) ? index : FM_NONE;
-    }
-    if (self->category.kind == FM_COCO_TEXT)
-        return fm_dataset_class_with_name(dataset, fm_buffer_span(&self->category.text));
-    if (name.length == 0)
-        fm_json_refuse(json, "it has no category_id; give one to each record");
-    return fm_dataset_class_with_name(dataset, name);
-}
-
-/* ---- Its members */
+/* ---- Members */
 
 /* False for null and for an empty list. */
-FM_INLINE bool read_box(fm_json *json, fm_box *box)
+static bool read_box(fm_json *json, fm_box *box)
 {
-    if (*json->at == 'n' && fm_json_null(json))
+    if (fm_json_null(json))
         return false;
-    double values[4];
+    double values[4] = {0};
     size_t count = 0;
-    fm_json_enter_array(json);
-    /* Unrolled, each number has branches of its own to be predicted by. */
-#pragma GCC unroll 4
-    for (; count < FM_LENGTH(values); count++) {
-        if (!fm_json_next_item(json))
-            break;
-        values[count] = fm_json_finite(json);
-    }
-    if (count == FM_LENGTH(values) && !fm_json_next_item(json)) {
-        *box = (fm_box){values[0], values[1], values[2], values[3]};
-        return true;
-    }
-    if (count > 0)
+    for (fm_json_enter_array(json); fm_json_next_item(json); count++)
+        values[count % FM_LENGTH(values)] = fm_json_finite(json);
+    if (count != 0 && count != FM_LENGTH(values))
         fm_json_refuse(json, "bbox must hold 4 numbers: left, top, width and height");
-    return false;
+    *box = (fm_box){values[0], values[1], values[2], values[3]};
+    return count > 0;
 }
 
 static void read_attributes(fm_json *json, fm_dataset *dataset, record *row)
@@ -220,65 +100,71 @@ static void read_outline(fm_json *json, reader *self, fm_dataset *dataset, recor
     fm_json_skip(json);
 }
 
-static void read_annotation_id(fm_json *json, reader *self)
+static void keep_annotation_id(fm_json *json, reader *self, fm_coco_id id)
 {
-    fm_coco_read_id(json, &self->id);
-    if (self->all_ids && self->id.kind == FM_COCO_NUMBER)
-        fm_json_allocated(json, FM_PUSH(self->ids, self->id.number));
+    if (self->all_ids && id.kind == FM_COCO_NUMBER)
+        fm_json_allocated(json, FM_PUSH(self->ids, id.number));
 }
 
-/* Those that a plain result does not have. */
-static void read_other_member(fm_json *json, reader *self, fm_dataset *dataset, record *row,
-                              fm_json_member member)
+static void read_member_of_truth(fm_json *json, fm_dataset *dataset, fm_object *object,
+                                 fm_json_member member)
 {
-    fm_object *object = &row->object;
+    if (member.key == AREA)
+        object->area = fm_json_finite_or_nan(json);
+    else if (member.key == ISCROWD)
+        object->flags |= fm_json_flag(json) ? FM_OBJECT_CROWD : 0;
+    else if (member.key == IGNORE)
+        object->flags |= fm_json_flag(json) ? FM_OBJECT_IGNORE : 0;
+    else
+        fm_json_keep_attribute(json, dataset, member.name);
+}
+
+static void read_member(fm_json *json, reader *self, fm_dataset *dataset, record *row,
+                        fm_json_member member)
+{
     switch (member.key) {
+    case IMAGE_ID:
+        row->image.id = fm_coco_read_id(json, &self->image_id);
+        break;
+    case CATEGORY_ID:
+        row->category.id = fm_coco_read_id(json, &self->category_id);
+        break;
+    case BBOX:
+        row->has_box = read_box(json, &row->object.box);
+        break;
+    case SCORE:
+        row->object.score = fm_json_finite_or_nan(json);
+        break;
     case ID:
-        read_annotation_id(json, self);
-        break;
-    case AREA:
-        if (self->is_truth)
-            object->area = fm_json_finite_or_nan(json);
-        else
-            fm_json_skip(json);
-        break;
-    case ISCROWD:
-        object->flags |= fm_json_flag(json) && self->is_truth ? FM_OBJECT_CROWD : 0;
-        break;
-    case IGNORE:
-        object->flags |= fm_json_flag(json) && self->is_truth ? FM_OBJECT_IGNORE : 0;
+        keep_annotation_id(json, self, fm_coco_read_id(json, &self->id));
         break;
     case SEGMENTATION:
     case POLY:
         read_outline(json, self, dataset, row);
         break;
     case FILE_NAME:
-        fm_json_copy_text(json, &self->file_name);
+        row->image.name = fm_json_copy_text(json, &self->file_name);
         break;
     case CATEGORY_NAME:
-        fm_json_copy_text(json, &self->category_name);
-        break;
-    case CONFIDENCE:
-        if (self->is_truth || !isnan(object->score))
-            fm_json_keep_attribute(json, dataset, member.name);
-        else
-            object->score = fm_json_finite_or_nan(json);
+        row->category.name = fm_json_copy_text(json, &self->category_name);
         break;
     case TRACK_ID:
-        fm_integer_parse(fm_json_scalar(json), &object->track);
+        fm_integer_parse(fm_json_scalar(json), &row->object.track);
         break;
     case ATTRIBUTES:
         read_attributes(json, dataset, row);
         break;
     default:
         if (self->is_truth)
-            fm_json_keep_attribute(json, dataset, member.name);
+            read_member_of_truth(json, dataset, &row->object, member);
+        else if (member.key == CONFIDENCE && isnan(row->object.score))
+            row->object.score = fm_json_finite_or_nan(json);
         else
             fm_json_skip(json);
     }
 }
 
-/* ---- The whole of it */
+/* ---- Records */
 
 /* The box and, unless one is given, the area of a record that has only an outline. */
 static void measure_outline(fm_json *json, reader *self, fm_dataset *dataset, record *row)
@@ -306,8 +192,7 @@ static void turn(fm_json *json, reader *self, fm_dataset *dataset, record *row)
     fm_json_enclose(json, dataset, &self->room.mask, &row->object);
 }
 
-/* For a record that is not just a plain box. */
-static void mend(fm_json *json, reader *self, fm_dataset *dataset, record *row)
+static void add_with_care(fm_json *json, reader *self, fm_dataset *dataset, record *row)
 {
     fm_object *object = &row->object;
     if (object->area <= 0) {
@@ -321,35 +206,109 @@ static void mend(fm_json *json, reader *self, fm_dataset *dataset, record *row)
         measure_outline(json, self, dataset, row);
     else if (row->rotation != 0)
         turn(json, self, dataset, row);
+    fm_json_push_object(json, dataset, object);
+}
+
+/* A dataset's annotations have their images' names from its list. */
+FM_INLINE void resolve(fm_json *json, reader *self, fm_dataset *dataset, record *row)
+{
+    if (self->all_ids)
+        row->image.name.length = 0;
+    row->object.image = fm_coco_image(json, dataset, &row->image, &self->guesses);
+    row->object.class_index = fm_coco_class(json, dataset, &row->category, &self->guesses);
 }
 
 static void read_record(fm_json *json, fm_dataset *dataset, void *state)
 {
     reader *self = state;
     record row = {.object = fm_object_of(0, 0, (fm_box){0})};
-    fm_object *object = &row.object;
-    self->image.kind = self->category.kind = FM_COCO_NO_ID;
-    self->file_name.length = self->category_name.length = 0;
-
-    for (fm_json_member it = fm_json_members(KEYS); fm_json_next_member(json, &it);) {
-        if (it.key == IMAGE_ID)
-            fm_coco_read_id(json, &self->image);
-        else if (it.key == CATEGORY_ID)
-            fm_coco_read_id(json, &self->category);
-        else if (it.key == BBOX)
-            row.has_box = read_box(json, &object->box);
-        else if (it.key == SCORE)
-            object->score = fm_json_finite_or_nan(json);
-        else
-            read_other_member(json, self, dataset, &row, it);
-    }
-
-    object->image = find_image(json, self, dataset);
-    object->class_index = find_class(json, self, dataset);
-    if (!row.has_box || object->area <= 0 || object->flags || row.rotation != 0)
-        mend(json, self, dataset, &row);
-    fm_json_push_object(json, dataset, object);
+    for (fm_json_member it = fm_json_members(KEYS); fm_json_next_member(json, &it);)
+        read_member(json, self, dataset, &row, it);
+    resolve(json, self, dataset, &row);
+    add_with_care(json, self, dataset, &row);
 }
+
+/* ---- Records that follow a pattern */
+
+static fm_json_fields fields_for(const fm_load_options *options)
+{
+    const bool truth = !options->predictions;
+    const fm_json_field outline = options->skip_shapes ? FM_FIELD_UNUSED : FM_FIELD_OFF;
+    const fm_json_field flag = truth ? FM_FIELD_OFF : FM_FIELD_UNUSED;
+    return (fm_json_fields){
+        .names = KEYS,
+        .by_key =
+            {
+                [IMAGE_ID] = FM_FIELD_ID,
+                [CATEGORY_ID] = FM_FIELD_ID,
+                [ID] = FM_FIELD_ID,
+                [BBOX] = FM_FIELD_NUMBERS,
+                [SCORE] = FM_FIELD_NUMBERS,
+                [AREA] = truth ? FM_FIELD_NUMBERS : FM_FIELD_UNUSED,
+                [FILE_NAME] = FM_FIELD_TEXT,
+                [CATEGORY_NAME] = FM_FIELD_TEXT,
+                [SEGMENTATION] = outline,
+                [POLY] = outline,
+                [ISCROWD] = flag,
+                [IGNORE] = flag,
+                [ATTRIBUTES] = FM_FIELD_OFF,
+            },
+        .others = truth ? FM_FIELD_ABSENT : FM_FIELD_UNUSED,
+        .required = BBOX,
+    };
+}
+
+FM_INLINE fm_coco_id id_in(const fm_json_rows *rows, const fm_cell *cells, size_t cell)
+{
+    if (cell == FM_JSON_NO_CELL)
+        return (fm_coco_id){FM_COCO_NO_ID, 0, {"", 0}};
+    if (fm_json_cell_is_text(rows, cell))
+        return fm_coco_id_of_text(fm_json_cell_text(rows, cells[cell]));
+    return (fm_coco_id){FM_COCO_NUMBER, cells[cell].integer, {"", 0}};
+}
+
+FM_INLINE fm_span text_in(const fm_json_rows *rows, const fm_cell *cells, size_t cell)
+{
+    return cell == FM_JSON_NO_CELL ? (fm_span){"", 0} : fm_json_cell_text(rows, cells[cell]);
+}
+
+FM_INLINE double number_in(const fm_cell *cells, size_t cell)
+{
+    return cell == FM_JSON_NO_CELL ? NAN : cells[cell].number;
+}
+
+static void take_rows(fm_json *json, const fm_json_rows *rows, fm_dataset *dataset, void *state)
+{
+    reader *self = state;
+    const size_t *cell_of = rows->cell_of;
+    const unsigned columns = (cell_of[SCORE] == FM_JSON_NO_CELL ? 0U : FM_COLUMN_SCORE) |
+                             (cell_of[AREA] == FM_JSON_NO_CELL ? 0U : FM_COLUMN_AREA);
+    fm_objects *objects = &dataset->objects;
+    fm_json_allocated(json, fm_objects_reserve(objects, objects->count + rows->count, columns));
+
+    record row = {.object = fm_object_of(0, 0, (fm_box){0}), .has_box = true};
+    fm_object *object = &row.object;
+    for (size_t i = 0; i < rows->count && fm_json_pass_row(json, &rows->at[i]); i++) {
+        const fm_cell *cells = rows->at[i].cells;
+        memcpy(&object->box, &cells[cell_of[BBOX]], sizeof object->box);
+        object->score = number_in(cells, cell_of[SCORE]);
+        object->area = number_in(cells, cell_of[AREA]);
+        row.image = (fm_coco_reference){id_in(rows, cells, cell_of[IMAGE_ID]),
+                                        text_in(rows, cells, cell_of[FILE_NAME])};
+        row.category = (fm_coco_reference){id_in(rows, cells, cell_of[CATEGORY_ID]),
+                                           text_in(rows, cells, cell_of[CATEGORY_NAME])};
+        if (cell_of[ID] != FM_JSON_NO_CELL)
+            keep_annotation_id(json, self, id_in(rows, cells, cell_of[ID]));
+        resolve(json, self, dataset, &row);
+        if (object->box.w < 0 || object->box.h < 0 || object->area <= 0 ||
+            object->image == FM_NONE || object->class_index == FM_NONE)
+            add_with_care(json, self, dataset, &row);
+        else
+            fm_objects_put(objects, object);
+    }
+}
+
+/* ---- The list */
 
 static bool settle(void *state, bool kept)
 {
@@ -362,9 +321,9 @@ static bool settle(void *state, bool kept)
 static void release(reader *self)
 {
     fm_free(self->ids.at);
-    fm_buffer_release(&self->image.text);
-    fm_buffer_release(&self->category.text);
-    fm_buffer_release(&self->id.text);
+    fm_buffer_release(&self->image_id);
+    fm_buffer_release(&self->category_id);
+    fm_buffer_release(&self->id);
     fm_buffer_release(&self->file_name);
     fm_buffer_release(&self->category_name);
     fm_coco_shape_room_release(&self->room);
@@ -384,7 +343,13 @@ void fm_coco_read_records(const fm_input *input, fm_json *json, fm_dataset *data
         readers[i].all_ids = ids;
     }
 
-    const fm_json_records records = {ids ? "annotation" : "record", read_record, settle, readers,
+    const fm_json_fields fields = fields_for(input->options);
+    const fm_json_records records = {ids ? "annotation" : "record",
+                                     read_record,
+                                     take_rows,
+                                     &fields,
+                                     settle,
+                                     readers,
                                      sizeof *readers};
     fm_json_read_records(input, json, dataset, &records);
     for (unsigned i = 0; i < workers; i++)

@@ -23,12 +23,13 @@ char fm_sample_member(const fm_sample *sample, const char *name)
     return '\0';
 }
 
-void fm_json_copy_text(fm_json *json, fm_buffer *text)
+fm_span fm_json_copy_text(fm_json *json, fm_buffer *text)
 {
     fm_buffer_truncate(text, 0);
     if (!fm_json_null(json))
         fm_buffer_put_span(text, fm_json_scalar(json));
     fm_json_allocated(json, !text->failed);
+    return fm_buffer_span(text);
 }
 
 uint32_t fm_json_side(fm_json *json)
@@ -89,4 +90,12 @@ void fm_json_give_image(fm_json *json, fm_dataset *dataset, size_t first, uint32
     fm_json_allocated(json, image != FM_NONE);
     for (size_t i = first; i < dataset->objects.count; i++)
         dataset->objects.image[i] = image;
+}
+
+uint32_t fm_json_class(fm_dataset *dataset, int64_t id, fm_span name)
+{
+    const uint32_t index = fm_dataset_class_with_id(dataset, id);
+    if (index == FM_NONE || name.length == 0 || dataset->classes.at[index].name != FM_NO_TEXT)
+        return index;
+    return fm_dataset_name_class(dataset, index, name) ? index : FM_NONE;
 }

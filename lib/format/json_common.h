@@ -15,8 +15,8 @@ char fm_sample_member(const fm_sample *sample, const char *name);
 
 /* ---- Reading. Each of these takes the next value, and takes null for an empty one. */
 
-/* Replaces the buffer's contents with a scalar's text. */
-void fm_json_copy_text(fm_json *json, fm_buffer *text);
+/* Replaces the buffer's contents with a scalar's text, and returns them. */
+fm_span fm_json_copy_text(fm_json *json, fm_buffer *text);
 
 /* NaN for null. */
 FM_INLINE double fm_json_finite_or_nan(fm_json *json)
@@ -52,5 +52,10 @@ uint32_t fm_json_new_image(fm_json *json, fm_dataset *dataset, fm_span name);
 
 /* Moves the objects from `first` on to an image. */
 void fm_json_give_image(fm_json *json, fm_dataset *dataset, size_t first, uint32_t image);
+
+/* ---- Classes */
+
+/* The class with this id, which takes the name if it has none yet. FM_NONE if memory is short. */
+uint32_t fm_json_class(fm_dataset *dataset, int64_t id, fm_span name);
 
 #endif

@@ -48,20 +48,48 @@ unsigned fm_json_record_workers(const fm_input *input)
     return (unsigned)fm_min(fm_parallel_workers(input->context, chunks, 2), MOST_WORKERS);
 }
 
+/* Reads the records that fit the pattern, and returns how many. */
+static size_t read_alike(const fm_json_records *records, fm_json *json, fm_json_rows *rows,
+                         fm_dataset *dataset, void *state, uint64_t stop)
+{
+    size_t total = 0;
+    do {
+        fm_json_match_pattern(json, stop, rows);
+        if (rows->count > 0)
+            records->take(json, rows, dataset, state);
+        total += rows->count;
+    } while (rows->count == FM_PATTERN_ROWS);
+    return total;
+}
+
+/* After 2, 4, 8, ... records in a row that did not fit, so that unlike records cost little more. */
+static bool is_time_to_learn(size_t misfits)
+{
+    return misfits >= 2 && (misfits & (misfits - 1)) == 0;
+}
+
 /* Reads from the record that comes next through the first one that closes at or after `stop`. */
 static run read_run(const fm_json_records *records, fm_json *json, fm_dataset *dataset, void *state,
                     uint64_t stop)
 {
+    fm_json_rows rows;
+    rows.pattern.count = 0;
+    const size_t records_before = json->record;
     run read = {.start = fm_json_tell(json)};
-    bool full;
+    uint64_t previous_end = 0;
+    size_t misfits = 0;
     do {
         json->record++;
-        read.count++;
         records->read(json, dataset, state);
-        full = fm_json_tell(json) > stop;
+        if (is_time_to_learn(++misfits))
+            fm_json_learn_pattern(json, previous_end, records->fields, &rows);
+        if (read_alike(records, json, &rows, dataset, state, stop) > 0)
+            misfits = 0;
+        previous_end = fm_json_tell(json);
         read.last = !fm_json_next_item(json);
-    } while (!read.last && !full);
+    } while (!read.last && previous_end <= stop);
     read.end = fm_json_tell(json);
+    read.count = json->record - records_before;
     return read;
 }
 

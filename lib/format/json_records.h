@@ -2,7 +2,7 @@
 #ifndef FM_FORMAT_JSON_RECORDS_H
 #define FM_FORMAT_JSON_RECORDS_H
 
-#include "codec/json.h"
+#include "codec/json_pattern.h"
 #include "format/format.h"
 
 typedef struct fm_json_records {
@@ -10,6 +10,10 @@ typedef struct fm_json_records {
 
     /* Reads one record. `dataset` is the whole or a part of it, and differs from call to call. */
     void (*read)(fm_json *json, fm_dataset *dataset, void *state);
+
+    /* Does the same for rows that a pattern has read, calling fm_json_pass_row() before each. */
+    void (*take)(fm_json *json, const fm_json_rows *rows, fm_dataset *dataset, void *state);
+    const fm_json_fields *fields;
 
     /* Says whether the records read since the last call count. Calls come one at a time, in the
      * order of the file. False if memory is short. */

@@ -1,61 +1,18 @@
 #include "kernel/skip.h"
 
-#include <string.h>
-
-#if defined(__SSE2__)
-#include <immintrin.h>
-#elif defined(__aarch64__)
-#include <arm_neon.h>
-#endif
+#include "kernel/lane.h"
 
 /* Square brackets differ from braces in this bit alone. */
 enum { BRACE_BIT = '{' - '[' };
-
-#define IS_MARK(bytes)                                                       \
-    (((bytes) == '"') | ((bytes) == '\\') | (((bytes) | BRACE_BIT) == '{') | \
-     (((bytes) | BRACE_BIT) == '}'))
-
-/* `lane` holds as many bytes as one compare takes, and bits_of() gives a bit for each true one. */
-#if defined(FM_KERNEL_SCALAR) || !(defined(__SSE2__) || defined(__aarch64__))
-typedef signed char lane;
-
-static uint64_t bits_of(int truth)
-{
-    return (uint64_t)truth;
-}
-#elif defined(__AVX2__)
-typedef signed char lane __attribute__((vector_size(32)));
-
-static uint64_t bits_of(lane truths)
-{
-    return (uint32_t)_mm256_movemask_epi8((__m256i)truths);
-}
-#elif defined(__SSE2__)
-typedef signed char lane __attribute__((vector_size(16)));
-
-static uint64_t bits_of(lane truths)
-{
-    return (uint32_t)_mm_movemask_epi8((__m128i)truths);
-}
-#else
-typedef signed char lane __attribute__((vector_size(16)));
-
-static uint64_t bits_of(lane truths)
-{
-    const uint8x16_t weights = {1, 2, 4, 8, 16, 32, 64, 128, 1, 2, 4, 8, 16, 32, 64, 128};
-    const uint8x16_t bits = vandq_u8((uint8x16_t)truths, weights);
-    return vaddv_u8(vget_low_u8(bits)) | (uint64_t)vaddv_u8(vget_high_u8(bits)) << 8;
-}
-#endif
 
 /* A bit for each quote, backslash and bracket of a block. */
 static uint64_t marks_of(const char *block)
 {
     uint64_t marks = 0;
-    for (size_t i = 0; i < FM_SKIP_BLOCK; i += sizeof(lane)) {
-        lane bytes;
-        memcpy(&bytes, block + i, sizeof bytes);
-        marks |= bits_of(IS_MARK(bytes)) << i;
+    for (size_t i = 0; i < FM_SKIP_BLOCK; i += sizeof(fm_lane)) {
+        const fm_lane bytes = fm_lane_at(block + i), folded = bytes | BRACE_BIT;
+        marks |= fm_lane_bits((bytes == '"') | (bytes == '\\') | (folded == '{') | (folded == '}'))
+                 << i;
     }
     return marks;
 }

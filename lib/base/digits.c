@@ -1,4 +1,4 @@
-#include "codec/digits.h"
+#include "base/digits.h"
 
 const uint64_t fm_powers_of_ten[] = {1U,
                                      10U,

@@ -1,6 +1,6 @@
 /* Decimal digits, eight at a time, and the double nearest to them. */
-#ifndef FM_CODEC_DIGITS_H
-#define FM_CODEC_DIGITS_H
+#ifndef FM_BASE_DIGITS_H
+#define FM_BASE_DIGITS_H
 
 #include <stdint.h>
 
@@ -60,6 +60,12 @@ FM_INLINE unsigned fm_digits_take(const char *at, uint64_t *value)
     return count;
 }
 
+/* Up to 15 digits and their power of ten are exact, so dividing rounds once (Clinger, 1990). */
+FM_INLINE double fm_digits_divide(uint64_t digits, size_t places)
+{
+    return (double)(int64_t)digits / (double)(int64_t)fm_powers_of_ten[places];
+}
+
 /* The double nearest to digits x 10^power, after Lemire, "Number parsing at a gigabyte per second"
  * (2021). The product with a truncated power is too low by less than two in its last place, so it
  * rounds as the true one does unless it lies next to a half: then the answer is false. */
@@ -83,13 +89,14 @@ FM_INLINE bool fm_digits_round(uint64_t digits, int power, double *value)
     return true;
 }
 
-/* Reads up to 16 digits. Returns their end, or NULL if there are none or may be more. */
-FM_INLINE const char *fm_plain_integer(const char *at, uint64_t *value)
+/* Reads up to 15 digits. Returns their end, or NULL if there are none or may be more. */
+FM_INLINE const char *fm_plain_integer(const char *at, int64_t *value)
 {
-    *value = 0;
-    unsigned count = fm_digits_take(at, value);
+    uint64_t digits = 0;
+    unsigned count = fm_digits_take(at, &digits);
     if (count == FM_WORD_BYTES)
-        count += fm_digits_take(at + FM_WORD_BYTES, value);
+        count += fm_digits_take(at + FM_WORD_BYTES, &digits);
+    *value = (int64_t)digits;
     return count - 1 < 2 * FM_WORD_BYTES - 1 ? at + count : NULL;
 }
 
@@ -119,9 +126,7 @@ FM_INLINE const char *fm_plain_number(const char *at, double *value)
         return NULL;
     if (places >= FM_WORD_BYTES)
         return fm_digits_round(digits, -(int)places, value) ? at : NULL;
-
-    /* Both operands are exact, so the division rounds once (Clinger, 1990). */
-    *value = (double)(int64_t)digits / (double)(int64_t)fm_powers_of_ten[places];
+    *value = fm_digits_divide(digits, places);
     return at;
 }
 
