@@ -1,4 +1,4 @@
-/* Statistics on plain arrays: quantiles, intervals for a proportion, and count errors.
+/* Statistics on plain arrays: quantiles, intervals for a proportion, count errors and totals.
  *
  * These calls allocate nothing and cannot fail: an argument out of range gives NaN. A `level` is
  * the share of the time that an interval should cover the truth, such as 0.95.
@@ -44,5 +44,22 @@ typedef struct fm_count_errors {
 
 FM_API fm_count_errors fm_count_errors_of(const double *truth, const double *predicted,
                                           size_t count);
+
+typedef struct fm_estimate {
+    double value;
+    fm_interval interval;
+} fm_estimate;
+
+/* How hand counts correct machine counts. docs/harvest.md has the formulas. */
+typedef enum fm_yield_method {
+    FM_YIELD_REGRESSION, /* A least-squares line; needs 3 trees. */
+    FM_YIELD_FACTOR      /* One factor: the hand counts' sum over the machine's; needs 2. */
+} fm_yield_method;
+
+/* The fruit on all `trees`, whose machine counts add up to `machine_total`, from the `sampled` of
+ * them that were counted both ways. harvest.h has the same for tables, with checks and notes. */
+FM_API fm_estimate fm_calibrated_total(fm_yield_method method, const double *machine,
+                                       const double *hand, size_t sampled, size_t trees,
+                                       double machine_total, double level);
 
 #endif
