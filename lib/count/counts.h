@@ -1,0 +1,73 @@
+/* The inside of a count, and the steps that make one. */
+#ifndef FM_COUNT_COUNTS_H
+#define FM_COUNT_COUNTS_H
+
+#include <fruitmetrics/count.h>
+
+#include "count/trees.h"
+#include "dataset/dataset.h"
+
+struct fm_counts {
+    fm_strings text;
+    FM_VECTOR(uint32_t) class_names, image_names;
+    FM_VECTOR(double) confs;          /* Of each class; NaN if nothing has a score. */
+    double *cells[FM_UNIT_BLOCK + 1]; /* For each part of a level, a count for each class. */
+    fm_trees trees;
+    size_t sides;        /* Of a tree. */
+    uint32_t min_frames; /* 0 unless tracks were counted, when the images are videos. */
+};
+
+static inline double fm_sum(const double *values, size_t count)
+{
+    double sum = 0;
+    for (size_t i = 0; i < count; i++)
+        sum += values[i];
+    return sum;
+}
+
+static inline double *fm_counts_cells(const fm_counts *counts, fm_unit unit, size_t index)
+{
+    return counts->cells[unit] + index * counts->class_names.count;
+}
+
+/* The level that the total is the sum of. */
+static inline fm_unit fm_counts_main_unit(const fm_counts *counts)
+{
+    return counts->trees.entries.count ? FM_UNIT_TREE : FM_UNIT_IMAGE;
+}
+
+/* Gives a level zeroed cells. */
+fm_status fm_counts_open(fm_counts *counts, fm_unit unit, size_t parts, fm_error *err);
+
+typedef struct fm_class_rule {
+    uint32_t column; /* In the counts; FM_NONE for a class that is left out. */
+    double conf;
+} fm_class_rule;
+
+typedef struct fm_counting {
+    fm_context *context;
+    const fm_dataset *predictions;
+    const fm_count_options *options;
+    fm_class_rule *rules; /* For each class of the predictions. */
+    fm_counts *counts;
+    fm_error *err;
+} fm_counting;
+
+enum { FM_NOT_ONE_FRUIT = FM_OBJECT_CROWD | FM_OBJECT_IGNORE };
+
+/* Whether an object is sure enough, and is one fruit. Its class may yet be left out. */
+static inline bool fm_counting_accepts(const fm_counting *counting, size_t object)
+{
+    const fm_objects *objects = &counting->predictions->objects;
+    return !(fm_objects_score(objects, object) <
+             counting->rules[objects->class_index[object]].conf) &&
+           !(fm_objects_flags(objects, object) & FM_NOT_ONE_FRUIT);
+}
+
+/* Fills the cells of the images with a line for each video, and `videos` with an image for each. */
+fm_status fm_count_tracks(const fm_counting *counting, fm_dataset *videos);
+
+/* Fills the trees, rows and blocks from the manifest. `images` names the lines counted so far. */
+fm_status fm_count_trees(const fm_counting *counting, const fm_dataset *images);
+
+#endif

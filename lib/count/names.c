@@ -1,0 +1,51 @@
+#include "count/names.h"
+
+static uint64_t hash_of(uint32_t parent, fm_span text)
+{
+    uint64_t hash = fm_mix(parent);
+    for (size_t i = 0; i < text.length; i++)
+        hash = (hash ^ (unsigned char)fm_lower(text.at[i])) * UINT64_C(0x100000001b3); /* FNV */
+    return hash;
+}
+
+/* Names whose hashes collide take the keys that follow. `key` ends at the name's, or a free one. */
+static uint32_t probe(const fm_names *names, uint32_t parent, fm_span text, uint64_t *key)
+{
+    for (*key = hash_of(parent, text);; ++*key) {
+        const uint32_t number = fm_map_get(&names->by_hash, *key);
+        if (number == FM_NONE)
+            return FM_NONE;
+        const fm_name name = names->list.at[number];
+        if (name.parent == parent && fm_span_alike(fm_strings_span(&names->texts, name.text), text))
+            return number;
+    }
+}
+
+uint32_t fm_names_find(const fm_names *names, uint32_t parent, fm_span text)
+{
+    uint64_t key;
+    return probe(names, parent, fm_span_trim(text), &key);
+}
+
+uint32_t fm_names_add(fm_names *names, uint32_t parent, fm_span text)
+{
+    uint64_t key;
+    text = fm_span_trim(text);
+    const uint32_t known = probe(names, parent, text, &key);
+    if (known != FM_NONE)
+        return known;
+
+    const uint32_t number = (uint32_t)names->list.count;
+    const fm_name name = {fm_strings_add(&names->texts, text), parent};
+    const bool added = name.text != FM_NONE && FM_PUSH(names->list, name) &&
+                       fm_map_put(&names->by_hash, key, number);
+    return added ? number : FM_NONE;
+}
+
+void fm_names_release(fm_names *names)
+{
+    fm_free(names->list.at);
+    fm_strings_release(&names->texts);
+    fm_map_release(&names->by_hash);
+    *names = (fm_names){0};
+}

@@ -1,0 +1,303 @@
+/* From images to trees, rows and blocks. A tree's count is the sum of its sides. A side that is
+ * missing or shown twice would move that sum by half, so it is refused unless a rule is named. */
+#include "count/counts.h"
+#include "count/sheet.h"
+#include "dataset/lookup.h"
+
+#define IMAGE_HEADINGS "image|imagename|imagefile|imageid|filename|file|photo|picture|video|name"
+#define SIDE_HEADINGS "side|view|face"
+
+enum { IMAGE_COLUMN, SIDE_COLUMN };
+
+static const fm_oddity absent_image = {"absent-image", "images of the manifest without predictions",
+                                       "they count as 0"};
+static const fm_oddity unlisted_image = {"unlisted-image", "images that the manifest lacks",
+                                         "they are left out of the trees and the total"};
+static const fm_oddity short_of_sides = {"missing-side", "trees that lack a side",
+                                         "--missing-side is applied to them"};
+
+/* A line of the manifest. */
+typedef struct view {
+    uint32_t image; /* FM_NONE if the predictions lack it. */
+    uint32_t side;
+} view;
+
+typedef struct side {
+    uint32_t views;
+    uint32_t fullest; /* The image with the most fruit. */
+} side;
+
+typedef struct rollup {
+    const fm_counting *counting;
+    const fm_dataset *images;
+    fm_lookup lookup;
+    fm_csv csv;
+    fm_sheet sheet;
+    bool *listed; /* For each image. */
+    FM_VECTOR(view) views;
+    fm_names side_names; /* The parent of a side is its tree. */
+    FM_VECTOR(side) sides;
+    FM_VECTOR(uint32_t) sides_of_tree;
+    fm_tally tally;
+} rollup;
+
+/* ---- Reading the manifest */
+
+static fm_status find_image(rollup *all, size_t line, uint32_t *image)
+{
+    fm_error *err = all->counting->err;
+    const fm_place place = fm_csv_place(&all->csv, line);
+    const bool is_video = all->counting->counts->min_frames > 0;
+    fm_span name;
+    FM_TRY(fm_csv_name(&all->csv, line, all->sheet.extras[IMAGE_COLUMN], &name, err));
+    *image = fm_lookup_typed(&all->lookup, all->images, name);
+    if (*image == FM_NONE && is_video)
+        *image = fm_lookup_typed(&all->lookup, all->images, fm_path_without_extension(name));
+
+    if (*image == FM_SEVERAL)
+        return fm_refuse(err, place, "several images are called \"%.*s\"; give its folder too",
+                         FM_QUOTE(name));
+    if (*image == FM_NONE && !all->counting->options->absent_as_zero)
+        return fm_refuse(
+            err, place,
+            "the predictions lack image \"%.*s\"; correct its name or run the detector "
+            "on it, or if nothing was found in it, give --absent-as-zero",
+            FM_QUOTE(name));
+    if (*image == FM_NONE)
+        fm_tally_add(&all->tally, &absent_image, place, 1);
+    else if (all->listed[*image])
+        return fm_refuse(err, place, "image \"%.*s\" is listed again; give it one line",
+                         FM_QUOTE(name));
+    else
+        all->listed[*image] = true;
+    return FM_OK;
+}
+
+static bool agrees(const char *known, const char *given)
+{
+    return !*given || fm_span_alike(fm_span_of(known), fm_span_of(given));
+}
+
+/* A tree that comes again in another row or block is added again, to be refused as a repeat. */
+static fm_status find_tree(rollup *all, fm_tree tree, uint64_t line, uint32_t *index)
+{
+    fm_trees *trees = &all->counting->counts->trees;
+    *index = fm_trees_find(trees, tree.name);
+    const fm_tree known = fm_trees_at(trees, *index);
+    if (known.name && agrees(known.row, tree.row) && agrees(known.block, tree.block))
+        return FM_OK;
+    *index = (uint32_t)trees->entries.count;
+    FM_TRY(fm_trees_add(trees, tree, line, all->counting->err));
+    return fm_allocated(FM_PUSH(all->sides_of_tree, 0), all->counting->err);
+}
+
+static fm_status refuse_repeated_side(const rollup *all, size_t line, const char *tree,
+                                      fm_span name)
+{
+    return fm_refuse(
+        all->counting->err, fm_csv_place(&all->csv, line),
+        "tree \"%s\" has a second image %s%.*s%s; %s, or give --repeated-side sum, mean "
+        "or max",
+        tree, name.length ? "of side \"" : "and no side", FM_QUOTE(name), name.length ? "\"" : "",
+        name.length ? "remove one" : "tell them apart in a column headed side");
+}
+
+static double fruit_in(const rollup *all, uint32_t image)
+{
+    return image == FM_NONE ? 0 : fm_counts_at(all->counting->counts, FM_UNIT_IMAGE, image).count;
+}
+
+static fm_status add_view(rollup *all, size_t line, fm_tree names)
+{
+    fm_error *err = all->counting->err;
+    uint32_t tree, image;
+    fm_span name;
+    FM_TRY(find_tree(all, names, fm_csv_place(&all->csv, line).line, &tree));
+    FM_TRY(find_image(all, line, &image));
+    FM_TRY(fm_csv_name(&all->csv, line, all->sheet.extras[SIDE_COLUMN], &name, err));
+
+    const uint32_t index = fm_names_add(&all->side_names, tree, name);
+    FM_TRY(fm_allocated(index != FM_NONE && FM_PUSH(all->views, (view){image, index}), err));
+    if (index == all->sides.count) {
+        all->sides_of_tree.at[tree]++;
+        return fm_allocated(FM_PUSH(all->sides, (side){1, image}), err);
+    }
+    if (all->counting->options->repeated_side == FM_REPEATED_REFUSE)
+        return refuse_repeated_side(all, line, names.name, name);
+    side *known = &all->sides.at[index];
+    known->views++;
+    known->fullest = fruit_in(all, image) > fruit_in(all, known->fullest) ? image : known->fullest;
+    return FM_OK;
+}
+
+static fm_status read_manifest(rollup *all)
+{
+    const fm_count_options *options = all->counting->options;
+    const fm_trees_options columns = {.tree_column = options->tree_column};
+    const fm_sheet_extra extras[] = {
+        [IMAGE_COLUMN] = {.usual = IMAGE_HEADINGS}, [SIDE_COLUMN] = {.usual = SIDE_HEADINGS}};
+    fm_error *err = all->counting->err;
+    FM_TRY(
+        fm_csv_load(all->counting->context, options->manifest, options->encoding, &all->csv, err));
+    FM_TRY(fm_sheet_open(&all->sheet, &all->csv, &columns, extras, err));
+
+    /* A line without an image leaves its side missing. */
+    for (size_t line = all->csv.body; line < all->csv.rows.count; line++) {
+        fm_tree names;
+        uint32_t tree;
+        FM_TRY(fm_sheet_tree(&all->sheet, line, &names, err));
+        if (fm_csv_cell(&all->csv, line, all->sheet.extras[IMAGE_COLUMN]).length > 0)
+            FM_TRY(add_view(all, line, names));
+        else if (*names.name)
+            FM_TRY(find_tree(all, names, fm_csv_place(&all->csv, line).line, &tree));
+    }
+    if (all->views.count == 0)
+        return fm_refuse(err, ((fm_place){options->manifest, 0}),
+                         "the manifest lists no images; give it the columns image and tree, and "
+                         "perhaps side, row and block");
+    return FM_OK;
+}
+
+/* ---- What is missing */
+
+static fm_status check_images(rollup *all)
+{
+    const fm_count_options *options = all->counting->options;
+    for (size_t i = 0; i < all->images->images.count; i++) {
+        if (all->listed[i])
+            continue;
+        const char *name = fm_counts_at(all->counting->counts, FM_UNIT_IMAGE, i).name;
+        if (!options->skip_unknown_images)
+            return fm_refuse(all->counting->err, ((fm_place){options->manifest, 0}),
+                             "no line gives the tree of image \"%s\"; add one, or give "
+                             "--skip-unknown-images",
+                             name);
+        fm_tally_add(&all->tally, &unlisted_image, (fm_place){name, 0}, 1);
+    }
+    return FM_OK;
+}
+
+static void list_sides(const rollup *all, size_t tree, fm_buffer *text)
+{
+    size_t listed = 0;
+    fm_buffer_printf(text, "tree \"%s\" has ",
+                     fm_names_text(&all->counting->counts->trees.names, tree));
+    for (size_t i = 0; i < all->sides.count; i++) {
+        if (all->side_names.list.at[i].parent == tree)
+            fm_buffer_printf(text, "%s\"%s\"", listed++ ? ", " : "",
+                             fm_names_text(&all->side_names, i));
+    }
+    fm_buffer_put(text, listed ? "" : "no image");
+}
+
+static fm_status refuse_missing_side(const rollup *all, size_t tree, size_t whole_tree)
+{
+    fm_buffer text = {0};
+    list_sides(all, tree, &text);
+    fm_buffer_put(&text, " where ");
+    list_sides(all, whole_tree, &text);
+    const bool has_some = all->sides_of_tree.at[tree] > 0;
+    const fm_status status =
+        fm_refuse(all->counting->err, fm_trees_place(&all->counting->counts->trees, tree),
+                  "a side is missing: %s; add its image, or give --missing-side %s",
+                  fm_buffer_text(&text), has_some ? "mean or zero" : "zero");
+    fm_buffer_release(&text);
+    return status;
+}
+
+/* Rows that run different ways name their sides differently, so only the number is compared. */
+static fm_status check_sides(rollup *all)
+{
+    const uint32_t *sides = all->sides_of_tree.at;
+    const fm_missing_side rule = all->counting->options->missing_side;
+    fm_counts *counts = all->counting->counts;
+    size_t whole = 0;
+    for (size_t i = 0; i < all->sides_of_tree.count; i++)
+        whole = sides[i] > sides[whole] ? i : whole;
+    counts->sides = sides[whole];
+
+    for (size_t i = 0; i < all->sides_of_tree.count; i++) {
+        if (sides[i] == counts->sides)
+            continue;
+        if (rule == FM_MISSING_REFUSE || (rule == FM_MISSING_MEAN && sides[i] == 0))
+            return refuse_missing_side(all, i, whole);
+        fm_tally_add(&all->tally, &short_of_sides, fm_trees_place(&counts->trees, i), 1);
+    }
+    return FM_OK;
+}
+
+/* ---- Adding up */
+
+static void add_cells(double *to, const double *from, size_t count, double weight)
+{
+    for (size_t i = 0; i < count; i++)
+        to[i] += weight * from[i];
+}
+
+static double weight_of(const rollup *all, view it, uint32_t tree)
+{
+    const fm_count_options *options = all->counting->options;
+    const side *shown = &all->sides.at[it.side];
+    double weight = 1;
+    if (options->repeated_side == FM_REPEATED_MEAN)
+        weight /= shown->views;
+    if (options->repeated_side == FM_REPEATED_MAX)
+        weight = it.image == shown->fullest;
+    if (options->missing_side == FM_MISSING_MEAN)
+        weight *= (double)all->counting->counts->sides / all->sides_of_tree.at[tree];
+    return weight;
+}
+
+static fm_status add_up(const rollup *all)
+{
+    fm_counts *counts = all->counting->counts;
+    const size_t classes = counts->class_names.count;
+    for (fm_unit unit = FM_UNIT_TREE; unit <= FM_UNIT_BLOCK; unit++)
+        FM_TRY(fm_counts_open(counts, unit, fm_counts_size(counts, unit), all->counting->err));
+
+    for (size_t i = 0; i < all->views.count; i++) {
+        const view it = all->views.at[i];
+        const uint32_t tree = all->side_names.list.at[it.side].parent;
+        for (fm_unit unit = FM_UNIT_TREE; it.image != FM_NONE && unit <= FM_UNIT_BLOCK; unit++) {
+            const uint32_t part = fm_trees_unit_of(&counts->trees, unit, tree);
+            if (part != FM_NONE)
+                add_cells(fm_counts_cells(counts, unit, part),
+                          fm_counts_cells(counts, FM_UNIT_IMAGE, it.image), classes,
+                          weight_of(all, it, tree));
+        }
+    }
+    for (size_t i = 0; i < counts->trees.entries.count; i++) /* A density map may sum below 0. */
+        counts->trees.entries.at[i].count = fmax(0, fm_counts_at(counts, FM_UNIT_TREE, i).count);
+    return FM_OK;
+}
+
+static fm_status roll_up(rollup *all)
+{
+    const fm_counting *counting = all->counting;
+    all->listed = fm_alloc_zeroed(all->images->images.count, sizeof *all->listed);
+    counting->counts->trees.file = fm_copy_text(counting->options->manifest);
+    FM_TRY(fm_allocated(all->listed && counting->counts->trees.file &&
+                            fm_lookup_make(&all->lookup, all->images),
+                        counting->err));
+    FM_TRY(read_manifest(all));
+    FM_TRY(check_images(all));
+    FM_TRY(check_sides(all));
+    FM_TRY(add_up(all));
+    return fm_tally_report(&all->tally, counting->context, NULL, counting->err);
+}
+
+fm_status fm_count_trees(const fm_counting *counting, const fm_dataset *images)
+{
+    rollup all = {.counting = counting, .images = images};
+    const fm_status status = roll_up(&all);
+    fm_lookup_release(&all.lookup);
+    fm_sheet_release(&all.sheet);
+    fm_csv_release(&all.csv);
+    fm_free(all.listed);
+    fm_free(all.views.at);
+    fm_names_release(&all.side_names);
+    fm_free(all.sides.at);
+    fm_free(all.sides_of_tree.at);
+    fm_tally_release(&all.tally);
+    return status;
+}

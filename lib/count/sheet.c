@@ -1,0 +1,136 @@
+#include "count/sheet.h"
+
+#include <math.h>
+
+#define TREE_HEADINGS "tree|treeid|treename|treeno|treenumber|plant|plantid|vine|vineid|plot|plotid"
+#define ROW_HEADINGS "row|rowid|rowname|rowno|rownumber"
+#define BLOCK_HEADINGS "block|blockid|blockname|blockno|blocknumber"
+
+enum { MOST_COLUMNS = FM_SHEET_MOST_PARTS + 2 + FM_SHEET_MOST_EXTRAS, LONGEST_HEADINGS = 512 };
+
+typedef struct wanted_column {
+    fm_span named; /* Empty if the user named none. */
+    const char *flag;
+    bool may_lack;
+    size_t *column;
+    char headings[LONGEST_HEADINGS];
+} wanted_column;
+
+static bool is_letter_or_digit(char c)
+{
+    return fm_is_digit(c) || (c >= 'a' && c <= 'z') || (unsigned char)c >= 0x80;
+}
+
+/* The named heading as csv.h compares it, and then those to fall back on. */
+static wanted_column want(fm_span named, const char *fallback, const char *flag, size_t *column)
+{
+    wanted_column wanted = {named, flag, named.length == 0, NULL, {0}};
+    wanted.column = column;
+    size_t length = 0;
+    for (size_t i = 0; i < named.length && length < LONGEST_HEADINGS / 2; i++) {
+        if (is_letter_or_digit(fm_lower(named.at[i])))
+            wanted.headings[length++] = fm_lower(named.at[i]);
+    }
+    if (fallback)
+        fm_snprintf(wanted.headings + length, LONGEST_HEADINGS - length, "%s%s", length ? "|" : "",
+                    fallback);
+    return wanted;
+}
+
+static wanted_column want_extra(fm_sheet_extra extra, size_t *column)
+{
+    return want(fm_span_of(extra.named), extra.named ? NULL : extra.usual, extra.flag, column);
+}
+
+/* One --tree-column serves two tables, so the tree's own heading may also be a usual one. */
+static fm_status want_parts(fm_sheet *sheet, const char *named, wanted_column *wanted,
+                            fm_error *err)
+{
+    fm_span rest = fm_span_of(named && *named ? named : "tree"), part;
+    while (fm_span_split(&rest, '+', &part)) {
+        if (sheet->part_count == FM_SHEET_MOST_PARTS)
+            return fm_fail(err, FM_ERROR_ARGUMENT,
+                           "--tree-column joins more than %d headings; give at most block+row+tree",
+                           FM_SHEET_MOST_PARTS);
+        const size_t i = sheet->part_count++;
+        wanted[i] =
+            want(part, rest.length ? NULL : TREE_HEADINGS, "--tree-column", &sheet->parts[i]);
+        wanted[i].may_lack = false;
+    }
+    return FM_OK;
+}
+
+fm_status fm_sheet_open(fm_sheet *sheet, fm_csv *csv, const fm_trees_options *options,
+                        const fm_sheet_extra extras[FM_SHEET_MOST_EXTRAS], fm_error *err)
+{
+    wanted_column wanted[MOST_COLUMNS];
+    sheet->csv = csv;
+    FM_TRY(want_parts(sheet, options->tree_column, wanted, err));
+
+    size_t count = sheet->part_count;
+    const fm_sheet_extra places[] = {{ROW_HEADINGS, options->row_column, "--row-column"},
+                                     {BLOCK_HEADINGS, options->block_column, "--block-column"}};
+    for (size_t i = 0; i < FM_LENGTH(places); i++) {
+        wanted[count] = want_extra(places[i], i == 0 ? &sheet->row : &sheet->block);
+        wanted[count++].may_lack |= options->hand; /* The machine's table says where trees stand. */
+    }
+    for (size_t i = 0; i < FM_SHEET_MOST_EXTRAS; i++)
+        wanted[count++] = want_extra(extras[i], &sheet->extras[i]);
+
+    const char *headings[MOST_COLUMNS];
+    size_t columns[MOST_COLUMNS];
+    for (size_t i = 0; i < count; i++)
+        headings[i] = wanted[i].headings;
+    FM_TRY(fm_csv_find_header(csv, headings, count, 0, columns, err));
+    for (size_t i = 0; i < count; i++) {
+        *wanted[i].column = columns[i];
+        if (columns[i] == FM_CSV_ABSENT && !wanted[i].may_lack)
+            return fm_refuse(err, ((fm_place){csv->file, 0}),
+                             "no column is headed \"%.*s\"; add that heading, or name the column "
+                             "with %s",
+                             FM_QUOTE(wanted[i].named), wanted[i].flag);
+    }
+    return FM_OK;
+}
+
+void fm_sheet_release(fm_sheet *sheet)
+{
+    fm_buffer_release(&sheet->name);
+}
+
+/* A name such as "-A" is saved behind an apostrophe, lest a spreadsheet run it as a formula. */
+static fm_status read_name(const fm_csv *csv, size_t line, size_t column, const char **name,
+                           fm_error *err)
+{
+    fm_span cell;
+    FM_TRY(fm_csv_name(csv, line, column, &cell, err));
+    const bool guarded = cell.length > 1 && cell.at[0] == '\'' && strchr("=+-@", cell.at[1]);
+    *name = cell.at + guarded;
+    return FM_OK;
+}
+
+/* Puts "block/row/" before the tree's own name, unless a sheet that we wrote has it there. */
+static fm_status qualify(fm_sheet *sheet, size_t line, const char **name, fm_error *err)
+{
+    fm_buffer_truncate(&sheet->name, 0);
+    for (size_t i = 0; i + 1 < sheet->part_count; i++) {
+        const char *part;
+        FM_TRY(read_name(sheet->csv, line, sheet->parts[i], &part, err));
+        fm_buffer_printf(&sheet->name, "%s/", part);
+    }
+    const fm_span start = {*name, fm_min(strlen(*name), sheet->name.length)};
+    if (!fm_span_alike(start, fm_buffer_span(&sheet->name))) {
+        fm_buffer_put(&sheet->name, *name);
+        *name = fm_buffer_text(&sheet->name);
+    }
+    return fm_buffer_status(&sheet->name, err);
+}
+
+fm_status fm_sheet_tree(fm_sheet *sheet, size_t line, fm_tree *tree, fm_error *err)
+{
+    *tree = (fm_tree){.count = NAN, .kg = NAN};
+    FM_TRY(read_name(sheet->csv, line, sheet->parts[sheet->part_count - 1], &tree->name, err));
+    FM_TRY(read_name(sheet->csv, line, sheet->row, &tree->row, err));
+    FM_TRY(read_name(sheet->csv, line, sheet->block, &tree->block, err));
+    return sheet->part_count > 1 && *tree->name ? qualify(sheet, line, &tree->name, err) : FM_OK;
+}

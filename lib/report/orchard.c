@@ -1,0 +1,62 @@
+#include "report/orchard.h"
+
+#include "base/output.h"
+
+static const fm_table_column name_columns[] = {
+    [FM_UNIT_TREE] = {"tree", "Tree", FM_CELL_TEXT, 0},
+    [FM_UNIT_ROW] = {"row", "Row", FM_CELL_TEXT, 0},
+    [FM_UNIT_BLOCK] = {"block", "Block", FM_CELL_TEXT, 0},
+};
+
+const char *fm_unit_plural(fm_unit unit)
+{
+    static const char *const names[] = {"images", "trees", "rows", "blocks"};
+    return names[unit];
+}
+
+static const char *name_at(fm_tree names, fm_unit level)
+{
+    return level == FM_UNIT_TREE ? names.name : level == FM_UNIT_ROW ? names.row : names.block;
+}
+
+static bool is_shown(const fm_trees *trees, fm_unit unit, fm_unit level)
+{
+    return level == unit || fm_trees_units(trees, level) > 0;
+}
+
+void fm_orchard_add_columns(fm_table *table, const fm_trees *trees, fm_unit unit)
+{
+    for (fm_unit level = unit; level <= FM_UNIT_BLOCK; level++) {
+        if (is_shown(trees, unit, level))
+            fm_table_add_column(table, name_columns[level]);
+    }
+}
+
+void fm_orchard_add_cells(fm_table *table, const fm_trees *trees, fm_unit unit, size_t index)
+{
+    const fm_tree names = fm_trees_name_unit(trees, unit, index);
+    for (fm_unit level = unit; level <= FM_UNIT_BLOCK; level++) {
+        if (is_shown(trees, unit, level))
+            fm_table_add_text(table, name_at(names, level));
+    }
+}
+
+void fm_orchard_write_names(fm_json_writer *json, const fm_trees *trees, fm_unit unit, size_t index)
+{
+    const fm_tree names = fm_trees_name_unit(trees, unit, index);
+    for (fm_unit level = unit; level <= FM_UNIT_BLOCK; level++) {
+        const char *name = name_at(names, level);
+        fm_json_write_text(json, name_columns[level].key, *name ? name : NULL);
+    }
+}
+
+fm_status fm_orchard_save(const fm_context *context, fm_document *document, const char *path,
+                          fm_error *err)
+{
+    fm_buffer csv = {0};
+    fm_document_write(document, FM_OUTPUT_CSV, &csv);
+    fm_document_release(document);
+    const fm_status status = fm_file_write_buffer(context, path, &csv, err);
+    fm_buffer_release(&csv);
+    return status;
+}

@@ -1,0 +1,94 @@
+/* The sheet of trees to count by hand. It leaves out the machine's counts, which would sway whoever
+ * fills it in. */
+#include "count/sample.h"
+
+#include <math.h>
+
+#include "report/orchard.h"
+
+static void add_amount(fm_table *table, double amount)
+{
+    if (isnan(amount))
+        fm_table_add_text(table, "");
+    else
+        fm_table_add_number(table, amount);
+}
+
+static void add_sheet(fm_document *document, const fm_trees *sheet)
+{
+    static const fm_table_column columns[] = {{"count", "Count", FM_CELL_NUMBER, 0},
+                                              {"kg", "kg", FM_CELL_NUMBER, 1}};
+    bool weighed = false;
+    for (size_t i = 0; i < sheet->entries.count; i++)
+        weighed |= !isnan(sheet->entries.at[i].kg);
+
+    fm_table *table = fm_document_table(document, "sheet");
+    fm_orchard_add_columns(table, sheet, FM_UNIT_TREE);
+    fm_table_add_columns(table, columns, weighed ? 2 : 1);
+    for (size_t i = 0; i < sheet->entries.count; i++) {
+        fm_orchard_add_cells(table, sheet, FM_UNIT_TREE, i);
+        add_amount(table, sheet->entries.at[i].count);
+        if (weighed)
+            add_amount(table, sheet->entries.at[i].kg);
+    }
+}
+
+static void describe(fm_document *document, const void *result)
+{
+    const fm_sample *sample = result;
+    const fm_sample_summary *it = &sample->summary;
+    add_sheet(document, &sample->sheet);
+    if (!isnan(it->precision))
+        fm_document_sentence(document,
+                             "The %zu trees counted so far give the total to within %.1f%% (%g%% "
+                             "interval).",
+                             it->counted, 100 * it->precision, 100 * sample->options.level);
+    if (it->chosen == 0) {
+        fm_document_sentence(document, "No more trees need to be counted.");
+        return;
+    }
+    fm_document_sentence(document,
+                         "Count %zu %sof the %zu trees by hand: one from each stratum of machine "
+                         "count, with seed %llu.",
+                         it->chosen, it->counted ? "more " : "", it->trees,
+                         (unsigned long long)sample->options.seed);
+    if (!isnan(it->expected_precision))
+        fm_document_sentence(document, "That should bring it to about %.1f%%.",
+                             100 * it->expected_precision);
+}
+
+static void write_json(fm_json_writer *json, const void *result)
+{
+    const fm_sample *sample = result;
+    fm_json_write_count(json, "trees", sample->summary.trees);
+    fm_json_write_count(json, "counted", sample->summary.counted);
+    fm_json_write_count(json, "chosen", sample->summary.chosen);
+    fm_json_write_count(json, "seed", sample->options.seed);
+    fm_json_write_number(json, "level", sample->options.level);
+    fm_json_write_number(json, "precision", sample->summary.precision);
+    fm_json_write_number(json, "expected_precision", sample->summary.expected_precision);
+    fm_json_write_array(json, "sheet", FM_JSON_LINES);
+    for (size_t i = 0; i < sample->sheet.entries.count; i++) {
+        fm_json_write_object(json, NULL, FM_JSON_INLINE);
+        fm_orchard_write_names(json, &sample->sheet, FM_UNIT_TREE, i);
+        fm_json_write_number(json, "count", sample->sheet.entries.at[i].count);
+        fm_json_write_number(json, "kg", sample->sheet.entries.at[i].kg);
+        fm_json_write_end(json);
+    }
+    fm_json_write_end(json);
+}
+
+fm_status fm_sample_render(const fm_context *context, const fm_sample *sample, fm_output output,
+                           char **text, fm_error *err)
+{
+    static const fm_renderer renderer = {describe, write_json};
+    return fm_render(context, &renderer, sample, output, text, err);
+}
+
+fm_status fm_sample_save(fm_context *context, const fm_sample *sample, const char *path,
+                         fm_error *err)
+{
+    fm_document document = {0};
+    add_sheet(&document, &sample->sheet);
+    return fm_orchard_save(context, &document, path, err);
+}

@@ -1,0 +1,199 @@
+"""`count`: thresholds, tracks, tiles and the roll-up to trees."""
+
+import csv
+import json
+from collections import defaultdict
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+MANIFEST = """image,tree,side,row,block
+a.jpg,007,east,1,N
+b.jpg,007,west,1,N
+c.jpg,7,north,1,S
+d.jpg,7,south,1,S
+"""
+
+
+@pytest.fixture(autouse=True)
+def inside(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def text(name, contents):
+    Path(name).parent.mkdir(parents=True, exist_ok=True)
+    Path(name).write_text(contents)
+    return name
+
+
+def codes(result):
+    return {note["code"] for note in result["notes"]}
+
+
+def counts(result, level="images", key="name"):
+    return {part[key]: part["count"] for part in result[level]}
+
+
+@pytest.fixture
+def pred():
+    """a, b, c and d have 1, 2, 4 and 8 apples at 0.9, and each a pear at 0.3 and one at 0.1."""
+    text("names.txt", "apple\npear\n")
+    for name, apples in zip("abcd", (1, 2, 4, 8)):
+        rows = [f"0 0.{i + 1} 0.5 0.05 0.05 0.9" for i in range(apples)]
+        text(f"pred/{name}.txt", "\n".join([*rows, "1 .5 .2 .1 .1 0.3", "1 .5 .8 .1 .1 0.1"]))
+    return "count", "pred", "--names", "names.txt"
+
+
+def test_thresholds_and_classes(cli, pred):
+    got = cli.json(*pred)
+    assert (got["total"], counts(got)) == (19, {"a": 2, "b": 3, "c": 5, "d": 9})
+    assert counts(got, "classes") == {"apple": 15, "pear": 4}
+    assert cli.json(*pred, "--conf", 0.9)["total"] == 15
+    assert cli.json(*pred, "--class-conf", "pear=0.1")["total"] == 23
+    assert cli.json(*pred, "--classes", "Pear")["total"] == 4
+    assert '"plum"' in cli.refusal(*pred, "--classes", "plum")
+    assert "tracks" in cli.refusal(*pred, "--min-frames", 3)
+    assert "Total: 19 fruit in 4 images; apple 15, pear 4." in cli.run(*pred).stdout
+
+
+def test_a_cap_is_noted_only_if_it_cost_fruit(cli):
+    text(
+        "pred/a.txt",
+        "".join(f"0 {(i + 1) / 400} .5 .002 .1 {0.9 - i / 1000}\n" for i in range(300)),
+    )
+    assert "producer-cap" in codes(cli.json("count", "pred"))
+    assert "producer-cap" not in codes(cli.json("count", "pred", "--conf", 0.7))
+
+
+def test_roll_up(cli, pred):
+    got = cli.json(*pred, "--manifest", text("m.csv", MANIFEST), "-o", "counts.csv")
+    assert counts(got, "trees", "tree") == {"007": 5, "7": 14}
+    assert counts(got, "rows", "block") == counts(got, "blocks", "block") == {"N": 5, "S": 14}
+    assert Path("counts.csv").read_text().splitlines()[:2] == [
+        "tree,row,block,count,class_apple,class_pear",
+        "007,1,N,5,3,2",
+    ]
+    assert cli.json("sample", "counts.csv", "-n", 2)["trees"] == 2
+
+    text(
+        "m.csv",
+        "Survey;;\n\n" + MANIFEST.replace(",", ";").replace("image;tree", "File Name;TREE ID"),
+    )
+    assert cli.json(*pred, "--manifest", "m.csv") == got
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "words", "rules"),
+    [
+        ("d.jpg", "", 'image "d"', {}),
+        ("d.jpg", "a.jpg", 'm.csv:5: image "a.jpg" is listed again', {}),
+        ("south,1,S", "south,2,S", 'tree "7" is repeated in another row', {}),
+        ("d.jpg", "e.jpg", 'lack image "e.jpg"', {"--absent-as-zero --skip-unknown-images": 10}),
+        (
+            "d.jpg,7,",
+            "d.jpg,8,",
+            'tree "7" has "north" where tree "007" has "east", "west"',
+            {"--missing-side zero": 19, "--missing-side mean": 33},
+        ),
+        (
+            "west,1,N\nc.jpg,7,north",
+            "East,1,N\nc.jpg,7,south",
+            'tree "007" has a second image of side "East"',
+            {"--repeated-side sum": 19, "--repeated-side mean": 9.5, "--repeated-side max": 12},
+        ),
+        ("side", "remark", "a column headed side", {"--repeated-side sum": 19}),
+        ("image", "thing", "lists no images", {}),
+    ],
+)
+def test_manifests_that_need_a_rule(cli, pred, old, new, words, rules):
+    command = *pred, "--manifest", text("m.csv", MANIFEST.replace(old, new))
+    assert words in cli.refusal(*command)
+    for rule, total in rules.items():
+        assert cli.json(*command, *rule.split())["total"] == total
+
+
+def test_tracks_count_once_in_each_video(cli):
+    frames = {"east_1": "0:1 0:2", "east_2": "1:1 0:3", "east_3": "1:1", "west_1": "0:1"}
+    for name, seen in frames.items():
+        rows = [f"{it[0]} 0.{it[2]} .5 .05 .05 0.9 {it[2]}\n" for it in seen.split()]
+        text(f"pred/{name}.txt", "".join(rows))
+    got = cli.json("count", "pred")
+    assert (counts(got), counts(got, "classes")) == ({"east": 3, "west": 1}, {"0": 3, "1": 1})
+    assert cli.json("count", "pred", "--min-frames", 2)["total"] == 1
+    assert cli.json("count", "pred", "--per-frame")["total"] == 6
+    manifest = text("m.csv", "video,tree,side\neast.mp4,t,e\nwest.mp4,t,w\n")
+    assert counts(cli.json("count", "pred", "--manifest", manifest), "trees", "tree") == {"t": 4}
+
+
+def cut(boxes, extent, size, overlap, random=None):
+    """Writes YOLO predictions for tiles: each box that shows a quarter of itself, clipped."""
+    places = [*range(0, extent - size, size - overlap), extent - size]
+    corners = np.hstack([boxes[:, :2], boxes[:, :2] + boxes[:, 2:]])
+    detections = 0
+    for x in places:
+        for y in places:
+            seen = np.clip(corners - [x, y, x, y], 0, size)
+            seen = seen[np.prod(seen[:, 2:] - seen[:, :2], 1) >= np.prod(boxes[:, 2:], 1) / 4]
+            rows = np.hstack([seen[:, :2] + seen[:, 2:], 2 * (seen[:, 2:] - seen[:, :2])]) / 2
+            rows[:, :2] += random.normal(0, 1, (len(rows), 2)) if random else 0
+            rows = np.clip(rows / size, 0, 1)
+            text(f"tiles/big_{x}_{y}.txt", "".join("0 {} {} {} {} 0.9\n".format(*r) for r in rows))
+            detections += len(rows)
+    return detections
+
+
+TILED = "count", "tiles", "--tile-pattern", "{image}_{x}_{y}"
+
+
+def test_tiles_by_pattern_table_and_index(cli):
+    random = np.random.default_rng(0)
+    boxes = np.hstack([random.uniform(0, 520, (300, 2)), random.uniform(10, 30, (300, 2))])
+    assert cut(boxes, 560, 200, 80) > 500
+    got = cli.json(*TILED, "--tile-size", "200x200")
+    assert counts(got) == {"big": 300}
+    assert "small-overlap" not in codes(got)
+    assert "--tile-size" in cli.refusal(*TILED)
+
+    places = [(x, y) for x in range(0, 480, 120) for y in range(0, 480, 120)]
+    rows = "".join(f"big_{x}_{y}.png;big.png;{x};{y};200;200\n" for x, y in places)
+    table = text("t.csv", "Tile;Image;X;Y;Width;Height\n" + rows)
+    assert counts(cli.json("count", "tiles", "--tiles", table)) == {"big.png": 300}
+    text("t.csv", "tile;photo;x;y;w;h\n" + rows.split("\n", 1)[1])
+    assert '"big_0_0"' in cli.refusal("count", "tiles", "--tiles", table)
+
+    for x, y in places:
+        Path(f"tiles/big_{x}_{y}.txt").rename(f"tiles/big_{x // 120}_{y // 120}.txt")
+    assert "--tile-step" in cli.refusal(*TILED, "--tile-size", "200x200")
+    indexed = *TILED[:3], "{image}_{column}_{row}", "--image-size", "200x200"
+    assert cli.json(*indexed, "--tile-step", "120x120")["total"] == 300
+    assert "small-overlap" in codes(cli.json(*indexed, "--tile-step", "195x195"))
+    cli.run(*indexed, status=2)
+    cli.run(*TILED[:3], "{image}_{left}_{y}", status=2)
+    assert "not named like" in cli.refusal(*TILED[:3], "{image}-{x}-{y}")
+
+
+@pytest.mark.parametrize(("size", "overlap"), [(640, 128), (1024, 200)])
+def test_real_apples_in_tiles(cli, corpus, size, overlap):
+    labels = corpus / "applebbch81" / "annotations" / "applebbch81_instances_val.json"
+    labels = json.loads(labels.read_text())
+    slots = {image["id"]: divmod(i, 14) for i, image in enumerate(labels["images"])}
+    boxes = np.array([a["bbox"] for a in labels["annotations"]])
+    boxes[:, :2] += 640 * np.array([slots[a["image_id"]] for a in labels["annotations"]])
+    detections = cut(boxes, 14 * 640, size, overlap, np.random.default_rng(0))
+
+    total = cli.json(*TILED, "--tile-size", f"{size}x{size}")["total"]
+    print(f"{len(boxes)} apples, {detections} in tiles, {total} merged")
+    assert detections > 1.4 * len(boxes)
+    assert total == pytest.approx(len(boxes), rel=0.005)
+
+
+@pytest.mark.parametrize("name", ["mot_results.txt", "tracking_results_mot.txt"])
+def test_real_strawberry_tracks(cli, corpus, name):
+    path = corpus / "frutillas-tracking" / "results" / "tracking" / name
+    frames = defaultdict(set)
+    for frame, track, *_ in csv.reader(path.read_text().split()):
+        frames[track].add(frame)
+    assert cli.json("count", path)["total"] == len(frames) == 45
+    lasting = sum(len(seen) >= 5 for seen in frames.values())
+    assert cli.json("count", path, "--min-frames", 5)["total"] == lasting

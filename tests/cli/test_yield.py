@@ -1,0 +1,249 @@
+"""`sample` and `yield`, against statsmodels and on tables as people keep them."""
+
+import csv
+import json
+
+import numpy as np
+import pytest
+import statsmodels.api as sm
+from scipy import stats
+
+MACHINE = [40, 55, 62, 71, 90, 104]
+HAND = [78, 96, 121, 125, 170, 181]
+
+
+@pytest.fixture(autouse=True)
+def inside(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def write(name, header, rows):
+    with open(name, "w", newline="") as file:
+        csv.writer(file).writerows([header.split(","), *rows])
+    return name
+
+
+def text(name, contents):
+    with open(name, "w", newline="") as file:
+        file.write(contents)
+    return name
+
+
+def read(name):
+    with open(name) as file:
+        return list(csv.DictReader(file))
+
+
+def codes(result):
+    return {note["code"] for note in result["notes"]}
+
+
+@pytest.fixture
+def example():
+    """100 trees whose machine counts add up to 7200, and hand counts for the first six."""
+    counts = [*MACHINE, *[72] * 84, *[73] * 10]
+    rows = [(f"T{i}", i % 5, "north", count) for i, count in enumerate(counts)]
+    write("counts.csv", "tree,row,block,count", rows)
+    write("hand.csv", "tree,count", [(f"T{i}", count) for i, count in enumerate(HAND)])
+    return "yield", "counts.csv", "--hand", "hand.csv"
+
+
+def orchard(seed, trees=400):
+    random = np.random.default_rng(seed)
+    fruit = np.round(random.gamma(5, 40, trees)) + 5
+    machine = random.binomial(fruit.astype(int), random.beta(30, 25, trees)) + 1
+    rows = [(i, i // 20, i // 200, count) for i, count in enumerate(machine)]
+    write("counts.csv", "tree,row,block,count", rows)
+    return random, machine.astype(float), fruit
+
+
+def test_worked_example(cli, example):
+    got = cli.json(*example)
+    assert (got["trees"], got["sampled"]) == (100, 6)
+    assert [got["total"], *got["total_ci"]] == pytest.approx([13133.754, 12146.420, 14121.088])
+    assert got["factor"] == pytest.approx(1.827014)
+    got = cli.json(*example, "--method", "factor")
+    assert [got["total"], *got["total_ci"]] == pytest.approx([13154.502, 12414.813, 13894.192])
+    assert codes(got) == {"small-sample"}
+    assert "Harvest: 13134 fruit [12146, 14121] on 100 trees" in cli.run(*example).stdout
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_equals_statsmodels(cli, seed):
+    random, machine, fruit = orchard(seed, trees=60 + 40 * seed)
+    big_n, n, level = len(fruit), int(random.integers(5, 50)), [0.95, 0.9][seed % 2]
+    chosen = random.choice(big_n, n, replace=False)
+    x, y = machine[chosen], fruit[chosen]
+    write("hand.csv", "tree,count", zip(chosen, y))
+    got = cli.json("yield", "counts.csv", "--hand", "hand.csv", "--level", level)
+
+    fit = sm.OLS(y, sm.add_constant(x)).fit(cov_type="HC3")
+    mean = fit.get_prediction([1, machine.mean()])
+    total = big_n * mean.predicted_mean[0]
+    reach = stats.t.ppf((1 + level) / 2, n - 2) * big_n * mean.se_mean[0] * np.sqrt(1 - n / big_n)
+    assert [got["total"], *got["total_ci"]] == pytest.approx(
+        total + np.array([0, -reach, reach]), 1e-10
+    )
+    assert [got["intercept"], got["slope"], got["r2"]] == pytest.approx([*fit.params, fit.rsquared])
+    assert got["left_out"]["mae"] == pytest.approx(abs(fit.get_influence().resid_press).mean())
+
+    factor = y.sum() / x.sum()
+    variance = (1 - n / big_n) * (n - 1) * np.var((y.sum() - y) / (x.sum() - x))
+    interval = np.array(stats.t.interval(level, n - 1, factor, np.sqrt(variance)))
+    assert got["factor_ci"] == pytest.approx(interval, 1e-10)
+    assert got["factor_total_ci"] == pytest.approx(interval * machine.sum(), 1e-10)
+
+    logs = sm.OLS(np.log(y), sm.add_constant(np.log(x))).fit()
+    tree = max(set(range(big_n)) - set(chosen), key=lambda i: -abs(machine[i] - x.mean()))
+    band = logs.get_prediction([1, np.log(machine[tree])]).conf_int(obs=True, alpha=1 - level)
+    assert got["by_tree"][tree]["fruit_ci"] == pytest.approx(np.exp(band[0]), 1e-10)
+    assert got["by_tree"][chosen[0]]["fruit_ci"] == [y[0], y[0]]
+
+
+def test_field_notes_read_like_clean_tables(cli, example):
+    want = cli.json(*example)
+    lines = "".join(f" t{i} ;{count},0;x\r\n;;\r\n" for i, count in enumerate(HAND))
+    text(
+        "hand.csv",
+        f"\ufeffNorth block;;\r\n\r\nTREE;Hand Count;Remark\r\n{lines}T7;;\r\nT8;n/a\r\nTotal;771",
+    )
+    got = cli.json(*example)
+    assert got["total_ci"] == want["total_ci"]
+    assert codes(got) == codes(want) | {"not-counted", "summary-line"}
+
+
+@pytest.mark.parametrize(
+    ("name", "contents", "words"),
+    [
+        ("hand.csv", "tree,count\nT1,5\nT999,6", 'hand.csv:3: tree "T999" is not among'),
+        ("hand.csv", "tree,count\n0T1,5", 'though "T1" is'),
+        ("hand.csv", "tree,count\nT1,5\nt1,6", 'hand.csv:3: tree "t1" is repeated'),
+        ("hand.csv", "tree,count\nT1,-5", 'tree "T1" has a negative count'),
+        ("hand.csv", "tree,count\nT1,many", "hand.csv:2"),
+        ("hand.csv", "tree,count\n,5", "no name"),
+        ("hand.csv", "tree,count\nT1,5\nT2,6\nT3,", "too few hand counts: 2"),
+        ("hand.csv", "tree,count\nT10,5\nT11,6\nT12,7", "same machine count"),
+        ("hand.csv", "baum,count\nT1,5", "--tree-column"),
+        ("hand.csv", "tree,anzahl\nT1,5", "--hand-column"),
+        ("hand.csv", "", "hand.csv"),
+        ("counts.csv", "tree,count\nT1,5\nT2,", 'counts.csv:3: tree "T2" has no machine count'),
+        ("counts.csv", "tree,count\n", "no trees"),
+    ],
+)
+def test_refusals(cli, example, name, contents, words):
+    text(name, contents)
+    assert words in cli.refusal(*example)
+
+
+def test_mass(cli, example):
+    got = cli.json(*example, "--fruit-weight", 200)
+    assert got["kg_ci"] == pytest.approx([0.2 * end for end in got["total_ci"]])
+    wider = cli.json(*example, "--fruit-weight", 200, "--fruit-weight-error", 10)
+    reach = np.hypot(got["kg"] - got["kg_ci"][0], stats.norm.ppf(0.975) * got["total"] * 0.01)
+    assert wider["kg"] - wider["kg_ci"][0] == pytest.approx(reach)
+
+    write("hand.csv", "tree,Harvest kg", [(f"T{i}", n / 5) for i, n in enumerate(HAND)])
+    weighed = cli.json(*example)
+    assert weighed["total"] is None
+    assert weighed["kg_ci"] == pytest.approx(got["kg_ci"])
+    assert "Mass: 2.63 t [2.43, 2.82], from 6 weighed trees" in cli.run(*example).stdout
+
+
+@pytest.mark.parametrize("code", ["few-rows", "uncounted-block", "narrow-sample", "odd-tree"])
+def test_doubtful_samples_get_a_note(cli, code):
+    _, machine, fruit = orchard(1)
+    chosen = {
+        "few-rows": range(20),
+        "uncounted-block": range(0, 200, 10),
+        "narrow-sample": np.argsort(machine)[:200:10],
+        "odd-tree": range(0, 400, 20),
+    }[code]
+    fruit[40] *= 10 if code == "odd-tree" else 1
+    write("hand.csv", "tree,count", [(i, fruit[i]) for i in chosen])
+    assert code in codes(cli.json("yield", "counts.csv", "--hand", "hand.csv"))
+
+
+def test_saved_calibration(cli, example):
+    assert "--season" in cli.run(*example, "--save", "c.json", status=2).stderr
+    want = cli.json(*example, "--save", "c.json", "--season", "2026")
+    assert cli.json("yield", "counts.csv", "--calibration", "c.json") == want
+
+    write("later.csv", "tree,count", [(i, 72) for i in range(100)])
+    later = "yield", "later.csv", "--calibration", "c.json"
+    got = cli.json(*later, "--block", "North", "--season", "2026")
+    assert got["total"] == pytest.approx(want["total"])
+    assert got["total_ci"][0] < want["total_ci"][0]
+    assert "calibration-origin" in codes(cli.json(*later)) - codes(got)
+    assert 'season "2026", not "2027"' in cli.refusal(*later, "--season", "2027")
+    assert 'block "north", not "south"' in cli.refusal(*later, "--block", "south")
+    assert "carried-over" in codes(cli.json(*later, "--block", "south", "--carry-over"))
+
+    with open("c.json") as file:
+        saved = json.load(file)
+    text("c.json", json.dumps(saved | {"version": 2}))
+    assert "version 2" in cli.refusal(*later)
+    text("c.json", json.dumps(want))
+    assert "not a saved calibration" in cli.refusal(*later)
+
+
+def test_outputs(cli, example, tmp_path):
+    text("counts.csv", (tmp_path / "counts.csv").read_text().replace("north", "<b>north"))
+    got = cli.json(*example, "-o", "trees.csv", "--report", "report")
+    assert sum(float(row["fruit"]) for row in read("trees.csv")) == pytest.approx(got["total"])
+    page = (tmp_path / "report" / "report.html").read_text()
+    assert page.count("<svg") == 2
+    assert "&lt;b&gt;north" in page and "<b>north" not in page
+    assert "hand.csv" in cli.refusal(*example, "-o", "hand.csv")
+
+
+def test_sample_takes_one_tree_from_each_stratum(cli):
+    names = [f"-A{i:03}" for i in range(200)]
+    counts = np.random.default_rng(0).permutation(200)
+    write("counts.csv", "tree,count", zip(names, counts))
+    sheets = [cli.json("sample", "counts.csv", "-n", 20, "--seed", s)["sheet"] for s in (1, 1, 2)]
+    assert sheets[0] == sheets[1] != sheets[2]
+    assert sorted(counts[names.index(row["tree"])] // 10 for row in sheets[0]) == list(range(20))
+    assert "only 200" in cli.refusal("sample", "counts.csv", "-n", 201)
+    assert "--hand" in cli.refusal("sample", "counts.csv", "--precision", 0.05)
+    cli.run("sample", "counts.csv", status=2)
+
+    cli.run("sample", "counts.csv", "-n", 5, "-o", "sheet.csv")
+    write("sheet.csv", "tree,count", [(row["tree"], i) for i, row in enumerate(read("sheet.csv"))])
+    assert cli.json("yield", "counts.csv", "--hand", "sheet.csv")["sampled"] == 5
+
+
+def test_sampling_to_a_precision(cli):
+    _, _, fruit = orchard(3)
+
+    def count_by_hand(*arguments):
+        plan = cli.json("sample", "counts.csv", *arguments)
+        write("hand.csv", "tree,count", [(t["tree"], fruit[int(t["tree"])]) for t in plan["sheet"]])
+        got = cli.json("yield", "counts.csv", "--hand", "hand.csv")
+        return plan, got["total_ci"][1] / got["total"] - 1
+
+    _, first = count_by_hand("-n", 30)
+    more = "--hand", "hand.csv", "--precision"
+    assert cli.json("sample", "counts.csv", *more, first + 1e-6)["chosen"] == 0
+    needed = cli.json("sample", "counts.csv", *more, first / 2)["chosen"]
+    one_less = cli.json("sample", "counts.csv", "--hand", "hand.csv", "-n", needed - 1)
+    plan, second = count_by_hand(*more, first / 2)
+    assert plan["precision"] == pytest.approx(first)
+    assert plan["expected_precision"] <= first / 2 < one_less["expected_precision"]
+    assert len(plan["sheet"]) == 30 + needed
+    assert second == pytest.approx(first / 2, rel=0.35)
+
+
+def test_peanut_plots(cli, corpus):
+    table = corpus / "peanut-count-vs-yield" / "peanut_analysis_ranks.csv"
+    machine, weighed = "Mean_Prediction_pod_Count", "Mean_Yield (lbs/A)"
+    got = cli.json(
+        *("yield", table, "--hand", table, "--tree-column", "Genotypes"),
+        *("--count-column", machine, "--hand-column", "Mean_Yield"),
+    )
+    x, y = np.array([(row[machine], row[weighed]) for row in read(table)], float).T
+    line = stats.linregress(x, y)
+    assert (got["trees"], got["sampled"]) == (19, 19)
+    assert [got["slope"], got["r2"], got["total"]] == pytest.approx(
+        [line.slope, line.rvalue**2, y.sum()]
+    )
+    assert "all-counted" in codes(got)
