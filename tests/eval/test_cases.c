@@ -2,11 +2,26 @@
 #include "support/scenes.h"
 #include "support/test.h"
 
-#define A {10, 10, 20, 20}
-#define B {50, 50, 20, 20}
-#define F {80, 10, 10, 10}
-#define TRUTH(...) {1, 1, __VA_ARGS__, 0, 0}
-#define FOUND(score, ...) {1, 1, __VA_ARGS__, score, 0}
+#define A              \
+    {                  \
+        10, 10, 20, 20 \
+    }
+#define B              \
+    {                  \
+        50, 50, 20, 20 \
+    }
+#define F              \
+    {                  \
+        80, 10, 10, 10 \
+    }
+#define TRUTH(...)              \
+    {                           \
+        1, 1, __VA_ARGS__, 0, 0 \
+    }
+#define FOUND(score, ...)           \
+    {                               \
+        1, 1, __VA_ARGS__, score, 0 \
+    }
 #define NEAR(got, want) ck_assert_double_eq_tol(got, want, 1e-12)
 
 static fm_context *context;
@@ -43,15 +58,19 @@ static fm_dataset *rows_of_boxes(int images, int each, bool scored)
     static test_object objects[2000];
     for (int i = 0; i < images * each; i++) {
         const int row = i % each / 20;
-        objects[i] = (test_object){1 + i / each, 1, {5.0 * (i % each % 20), 5.0 * row, 4, 4},
-                                   scored ? 0.9 - i * 1e-4 : 0, 0};
+        objects[i] = (test_object){1 + i / each,
+                                   1,
+                                   {5.0 * (i % each % 20), 5.0 * row, 4, 4},
+                                   scored ? 0.9 - i * 1e-4 : 0,
+                                   0};
     }
     return dataset_of(images, objects, (size_t)images * (size_t)each);
 }
 
 TEST(no_cap_hides_fruit_by_default)
 {
-    const fm_summary *got = score(rows_of_boxes(1, 150, false), rows_of_boxes(1, 150, true), under(NULL));
+    const fm_summary *got =
+        score(rows_of_boxes(1, 150, false), rows_of_boxes(1, 150, true), under(NULL));
     NEAR(got->ap, 1);
     NEAR(got->counted, 150);
     REQUIRE(!find_note(context, "cap"));
@@ -68,7 +87,8 @@ TEST(no_cap_hides_fruit_by_default)
 
 TEST(a_producers_cap_is_noticed)
 {
-    NEAR(score(rows_of_boxes(3, 400, false), rows_of_boxes(3, 300, true), under(NULL))->count.bias, -100);
+    NEAR(score(rows_of_boxes(3, 400, false), rows_of_boxes(3, 300, true), under(NULL))->count.bias,
+         -100);
     REQUIRE(strstr(find_note(context, "producer-cap"), "exactly 300"));
 }
 
@@ -100,7 +120,8 @@ TEST(a_class_without_truths_is_left_out_of_ap_but_not_of_precision)
 {
     fm_dataset *truth = DATASET(1, TRUTH(A));
     fm_dataset_class_with_id(truth, 2);
-    const fm_summary *got = score(truth, DATASET(1, FOUND(0.9, A), {1, 2, F, 0.95, 0}), under(NULL));
+    const fm_summary *got =
+        score(truth, DATASET(1, FOUND(0.9, A), {1, 2, F, 0.95, 0}), under(NULL));
     size_t count;
     const fm_class_result *classes = fm_result_classes(result, &count);
     NEAR(got->ap, 1);
@@ -113,8 +134,11 @@ TEST(the_tail_of_a_curve_depends_on_the_protocol)
     const struct {
         const char *protocol;
         double ap;
-    } cases[] = {{"default", 51.0 / 101}, {"voc", 0.5},           {"voc07", 6.0 / 11},
-                 {"ultralytics", 0.495},  {"ultralytics-8.3", 0.75}};
+    } cases[] = {{"default", 51.0 / 101},
+                 {"voc", 0.5},
+                 {"voc07", 6.0 / 11},
+                 {"ultralytics", 0.495},
+                 {"ultralytics-8.3", 0.75}};
     for (size_t i = 0; i < FM_LENGTH(cases); i++) {
         const fm_summary *got = score(DATASET(1, TRUTH(A), TRUTH(B)), DATASET(1, FOUND(0.9, A)),
                                       under(cases[i].protocol));
@@ -125,7 +149,8 @@ TEST(the_tail_of_a_curve_depends_on_the_protocol)
 
 TEST(recall_steps_are_multiples_of_a_hundredth)
 {
-    NEAR(score(rows_of_boxes(1, 20, false), rows_of_boxes(1, 7, true), under(NULL))->ap, 35.0 / 101);
+    NEAR(score(rows_of_boxes(1, 20, false), rows_of_boxes(1, 7, true), under(NULL))->ap,
+         35.0 / 101);
 }
 
 TEST(of_equal_ious_the_later_truth_wins)
@@ -169,8 +194,8 @@ TEST(tied_scores_keep_their_order_and_make_one_point)
 
 TEST(without_scores_there_are_counts_but_no_ap)
 {
-    const fm_summary *got =
-        score(DATASET(1, TRUTH(A), TRUTH(B)), DATASET(1, TRUTH(A), TRUTH(A), TRUTH(F)), under(NULL));
+    const fm_summary *got = score(DATASET(1, TRUTH(A), TRUTH(B)),
+                                  DATASET(1, TRUTH(A), TRUTH(A), TRUTH(F)), under(NULL));
     REQUIRE(isnan(got->ap) && isnan(got->coco[8]) && isnan(got->pr_auc));
     REQUIRE(got->pooled.tp == 1 && got->pooled.fp == 2 && got->pooled.duplicates == 1);
     REQUIRE(strstr(find_note(context, "no-scores"), "save_conf"));
@@ -186,7 +211,8 @@ TEST(voc_tries_no_second_choice)
 
 TEST(flagged_truths_are_neither_hit_nor_missed)
 {
-    const test_object truths[] = {{1, 1, A, 0, FM_OBJECT_DIFFICULT}, {1, 1, B, 0, FM_OBJECT_IGNORE}};
+    const test_object truths[] = {{1, 1, A, 0, FM_OBJECT_DIFFICULT},
+                                  {1, 1, B, 0, FM_OBJECT_IGNORE}};
     const test_object found[] = {FOUND(0.9, A), FOUND(0.8, A)};
     fm_eval_options options = under("voc");
     const fm_summary *got = score(dataset_of(1, truths, 2), dataset_of(1, found, 2), options);
@@ -195,7 +221,8 @@ TEST(flagged_truths_are_neither_hit_nor_missed)
     options.keep_difficult = true;
     got = score(dataset_of(1, truths, 2), dataset_of(1, found, 2), options);
     REQUIRE(got->objects == 1 && got->pooled.tp == 1 && got->pooled.fp == 1);
-    REQUIRE(score(dataset_of(1, truths, 2), dataset_of(1, found, 2), under("coco"))->pooled.fn == 1);
+    REQUIRE(score(dataset_of(1, truths, 2), dataset_of(1, found, 2), under("coco"))->pooled.fn ==
+            1);
 }
 
 TEST(a_class_may_have_its_own_confidence)
@@ -242,17 +269,20 @@ TEST(options_out_of_range_are_refused)
 {
     fm_evaluator *evaluator;
     fm_eval_options options = under("pascal");
-    REQUIRE_FAILURE(fm_evaluator_new(&options, &evaluator, &test_error), FM_ERROR_ARGUMENT, "voc07");
+    REQUIRE_FAILURE(fm_evaluator_new(&options, &evaluator, &test_error), FM_ERROR_ARGUMENT,
+                    "voc07");
 
     double *const numbers[] = {&options.iou,  &options.radius, &options.radius_rel,
                                &options.conf, &options.level,  &options.z};
     for (size_t i = 0; i < FM_LENGTH(numbers); i++) {
         options = under(NULL);
         *numbers[i] = NAN;
-        REQUIRE_FAILURE(fm_evaluator_new(&options, &evaluator, &test_error), FM_ERROR_ARGUMENT, "nan");
+        REQUIRE_FAILURE(fm_evaluator_new(&options, &evaluator, &test_error), FM_ERROR_ARGUMENT,
+                        "nan");
     }
-    size_t *const counts[] = {&options.threshold_count, &options.size_range_count, &options.cap_count,
-                              &options.recall_step_count, &options.class_conf_count};
+    size_t *const counts[] = {&options.threshold_count, &options.size_range_count,
+                              &options.cap_count, &options.recall_step_count,
+                              &options.class_conf_count};
     for (size_t i = 0; i < FM_LENGTH(counts); i++) {
         options = under(NULL);
         *counts[i] = 1;

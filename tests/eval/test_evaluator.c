@@ -78,7 +78,8 @@ LOOP_TEST(batches_in_any_order_and_shard_equal_the_whole, 8)
 
     fm_evaluator *shards[] = {new_evaluator("coco"), new_evaluator("coco")};
     for (size_t i = 0; i < FM_LENGTH(batches); i++)
-        REQUIRE_OK(add(NULL, shards[fm_random_below(&random, 2)], images(3 * (int)batches[i], 3), mode));
+        REQUIRE_OK(
+            add(NULL, shards[fm_random_below(&random, 2)], images(3 * (int)batches[i], 3), mode));
     shards[1] = through_bytes(shards[1]);
     REQUIRE_OK(fm_evaluator_merge(NULL, shards[0], shards[1], &test_error));
     fm_evaluator_free(shards[1]);
@@ -156,7 +157,8 @@ TEST(a_cancelled_batch_leaves_no_trace)
 TEST(another_protocol_does_not_merge)
 {
     fm_evaluator *coco = new_evaluator("coco"), *voc = through_bytes(new_evaluator("voc"));
-    REQUIRE_FAILURE(fm_evaluator_merge(NULL, coco, voc, &test_error), FM_ERROR_ARGUMENT, "protocol");
+    REQUIRE_FAILURE(fm_evaluator_merge(NULL, coco, voc, &test_error), FM_ERROR_ARGUMENT,
+                    "protocol");
     REQUIRE_FAILURE(fm_evaluator_merge(NULL, coco, coco, &test_error), FM_ERROR_ARGUMENT, "itself");
     fm_evaluator_free(coco);
     fm_evaluator_free(voc);

@@ -1,4 +1,5 @@
-/* The stored form of an evaluator. The checksum is supplied, so that the checks behind it are met. */
+/* The stored form of an evaluator. The checksum is supplied, so that the checks behind it are met.
+ */
 #include <fruitmetrics/fruitmetrics.h>
 
 #include "eval/evaluator.h"

@@ -29,6 +29,7 @@ TEST(a_curve_that_is_none_is_refused)
     double ap;
     REQUIRE_FAILURE(fm_average_precision(PRECISION, RECALL, 4, FM_AP_ALL_POINT, &ap, &test_error),
                     FM_ERROR_INPUT, "recall falls at point 1");
-    REQUIRE_FAILURE(fm_average_precision(RECALL, &(double){NAN}, 1, FM_AP_ALL_POINT, &ap, &test_error),
-                    FM_ERROR_INPUT, "from 0 to 1");
+    REQUIRE_FAILURE(
+        fm_average_precision(RECALL, &(double){NAN}, 1, FM_AP_ALL_POINT, &ap, &test_error),
+        FM_ERROR_INPUT, "from 0 to 1");
 }

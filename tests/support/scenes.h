@@ -17,7 +17,7 @@ typedef struct test_object {
 /* Sealed, with images 1 to `images` of 100 x 100. A score of 0 stands for none. */
 fm_dataset *dataset_of(int images, const test_object *objects, size_t count);
 
-#define DATASET(images, ...)                              \
+#define DATASET(images, ...)                               \
     dataset_of(images, (const test_object[]){__VA_ARGS__}, \
                sizeof((const test_object[]){__VA_ARGS__}) / sizeof(test_object))
 
