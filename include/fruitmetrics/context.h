@@ -57,6 +57,10 @@ typedef struct fm_note {
     const char *message; /* For people. */
 } fm_note;
 
+/* Starts the notes that follow with "<subject>: ", unless they start so already: for telling the
+ * notes of several models apart. The text is borrowed until the next call; NULL ends it. */
+FM_API void fm_context_set_subject(fm_context *context, const char *subject);
+
 /* Notes gather in the order they were made, without repeats. Their text lasts until they are
  * cleared or the context is freed. An index out of range gives two NULLs. */
 FM_API size_t fm_context_note_count(const fm_context *context);

@@ -34,6 +34,7 @@ struct fm_context {
     uint64_t limits[FM_LIMIT_COUNT];
     fm_progress_fn *progress;
     void *progress_user;
+    const char *subject;
     pthread_mutex_t notes_lock;
     FM_VECTOR(kept_note) notes;
     input_files *inputs; /* Apart, because reading through a const context adds to them. */
@@ -165,6 +166,12 @@ bool fm_context_has_read(const fm_context *context, const struct stat *file)
     return known;
 }
 
+void fm_context_set_subject(fm_context *context, const char *subject)
+{
+    if (context)
+        context->subject = subject;
+}
+
 /* Takes over the message. */
 static bool keep_note(fm_context *context, kept_note note)
 {
@@ -187,10 +194,18 @@ fm_status fm_context_add_note(fm_context *context, fm_error *err, const char *co
         return FM_OK;
 
     fm_buffer text = {0};
+    if (context->subject)
+        fm_buffer_printf(&text, "%s: ", context->subject);
+    const size_t lead = text.length;
     va_list arguments;
     va_start(arguments, format);
     fm_buffer_vprintf(&text, format, arguments);
     va_end(arguments);
+
+    if (lead > 0 && strncmp(text.at + lead, text.at, lead - 1) == 0) { /* It named its subject. */
+        memmove(text.at, text.at + lead, text.length - lead);
+        fm_buffer_truncate(&text, text.length - lead);
+    }
 
     kept_note note = {.code = code};
     FM_TRY(fm_buffer_hand_over(&text, &note.message, err));

@@ -22,7 +22,10 @@ fm_status fm_candidates_begin(const fm_context *context, fm_candidates *candidat
     candidates->kernels = FM_KERNEL_PICK(search, level);
     candidates->pairs.count = 0;
     candidates->next = truths > 0 ? 0 : detections;
-    if (!fm_candidates_remain(candidates))
+
+    /* With nothing to compare there is nothing to refuse, but masks still give truths their area.
+     */
+    if (truths == 0 || (detections == 0 && policy->match != FM_MATCH_MASK))
         return FM_OK;
 
     FM_TRY(fm_allocated(FM_RESERVE(candidates->bounds, truths + detections), err));

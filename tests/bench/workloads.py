@@ -2,6 +2,7 @@
 
 coco      5,000 images, 80 classes, about 38,000 truths with polygons, 100 detections an image
 orchard   4,248 images, 1 class, about 247,000 clustered truths, 300 detections an image
+mosaic    one image with as many truths and detections as its variant says, at one density
 
 Run it as `workloads.py NAME [VARIANT...]` to print the paths of the truth and the detections.
 """
@@ -115,6 +116,20 @@ def orchard(scale=1.0):
     return assemble(random, image_ids, size, np.array([1]), truth, 300, clutter)
 
 
+def mosaic(count):
+    random = np.random.default_rng(5)
+    size = (int(100 * count**0.5),) * 2
+    ones = np.ones(count, np.int64)
+    centres = random.uniform(0, size, (count, 2))
+    sizes = np.exp(random.normal(3.5, 0.4, (count, 1)) + random.normal(0, 0.1, (count, 2)))
+    boxes = inside(centres, sizes, size).round(2)
+    found = inside(centres + sizes * random.normal(0, 0.1, sizes.shape), sizes, size).round(2)
+    common = {"image_id": ones, "category_id": ones}
+    truth = {**common, "bbox": boxes, "area": boxes[:, 2] * boxes[:, 3], "iscrowd": 0 * ones}
+    detections = {**common, "bbox": found, "score": random.random(count).round(5)}
+    return Workload(ones[:1], size, ones[:1], truth, detections)
+
+
 def records(columns):
     return [dict(zip(columns, row)) for row in zip(*(c.tolist() for c in columns.values()))]
 
@@ -155,10 +170,13 @@ def detection_columns(workload, variant):
 
 def files(name, variant=VARIANTS[0]):
     """The paths of a workload's truth and detections, which are written on first use."""
-    truth, detections = DATA / f"{name}-truth.json", DATA / f"{name}-{variant}.json"
+    truth = DATA / f"{name}-{variant if name == 'mosaic' else ''}truth.json"
+    detections = DATA / f"{name}-{variant}.json"
     if not detections.exists():
         DATA.mkdir(parents=True, exist_ok=True)
-        workload = {"coco": coco, "orchard": orchard}[name]()
+        workload = {"coco": coco, "orchard": orchard, "mosaic": lambda: mosaic(int(variant))}[
+            name
+        ]()
         if not truth.exists():
             truth.write_text(json.dumps(truth_document(workload, polygons=name == "coco")))
         detections.write_text(json.dumps(records(detection_columns(workload, variant))))
