@@ -1,0 +1,150 @@
+#include "dataset/manifest.h"
+
+#include "codec/csv.h"
+
+enum { MOST_COLUMNS = 8, IMAGE_COLUMN = 0 };
+
+static const char IMAGE_HEADINGS[] = "image|filename|file|imagename|imagefile|imagepath|filepath|"
+                                     "path|photo|picture|img|imageid|name";
+
+/* The images' column, then those that make the value. */
+typedef struct selection {
+    size_t column[1 + MOST_COLUMNS];
+    size_t count;
+} selection;
+
+/* Headings are compared by their letters and digits alone. */
+static void put_alias(fm_buffer *aliases, fm_span heading)
+{
+    for (size_t i = 0; i < heading.length; i++) {
+        const char c = fm_lower(heading.at[i]);
+        if (fm_is_digit(c) || (c >= 'a' && c <= 'z') || (unsigned char)c >= 0x80)
+            fm_buffer_put_char(aliases, c);
+    }
+    fm_buffer_put_char(aliases, '\0');
+}
+
+static fm_status select_named(fm_csv *csv, const char *columns, selection *chosen, fm_error *err)
+{
+    fm_buffer aliases = {0};
+    fm_span rest = fm_span_of(columns), heading;
+    for (chosen->count = 1; chosen->count <= MOST_COLUMNS && fm_span_split(&rest, ',', &heading);
+         chosen->count++)
+        put_alias(&aliases, heading);
+
+    fm_status status = fm_buffer_status(&aliases, err);
+    if (rest.length > 0)
+        status = fm_fail(err, FM_ERROR_ARGUMENT, "--group-by names over %d columns", MOST_COLUMNS);
+    if (status == FM_OK) {
+        const char *names[1 + MOST_COLUMNS] = {IMAGE_HEADINGS, aliases.at};
+        for (size_t i = 2; i < chosen->count; i++)
+            names[i] = names[i - 1] + strlen(names[i - 1]) + 1;
+        status = fm_csv_find_header(csv, names, chosen->count, chosen->count, chosen->column, err);
+    }
+    fm_buffer_release(&aliases);
+    return status;
+}
+
+/* Trees are often numbered afresh in each row, so a tree is known by its block and row too. */
+static fm_status select_default(fm_csv *csv, selection *chosen, fm_error *err)
+{
+    enum { GROUP = 1, BLOCK, ROW, TREE, COUNT };
+    static const char *const NAMES[COUNT] = {IMAGE_HEADINGS, "group|groupid", "block|blockid",
+                                             "row|rowid", "tree|treeid"};
+    size_t found[COUNT];
+    FM_TRY(fm_csv_find_header(csv, NAMES, COUNT, 1, found, err));
+    const bool has_group = found[GROUP] != FM_CSV_ABSENT;
+    if (!has_group && found[TREE] == FM_CSV_ABSENT)
+        return fm_refuse(err, fm_csv_place(csv, csv->body - 1),
+                         "there is no column `group` or `tree`; name one with --group-by");
+
+    *chosen = (selection){{found[IMAGE_COLUMN]}, 1};
+    for (size_t i = GROUP; i < COUNT; i++) {
+        if (found[i] != FM_CSV_ABSENT && has_group == (i == GROUP))
+            chosen->column[chosen->count++] = found[i];
+    }
+    return FM_OK;
+}
+
+static fm_status read_row(const fm_csv *csv, size_t row, const selection *chosen, fm_buffer *value,
+                          fm_dataset *rows, fm_error *err)
+{
+    fm_span name, cell;
+    FM_TRY(fm_csv_name(csv, row, chosen->column[IMAGE_COLUMN], &name, err));
+    fm_buffer_truncate(value, 0);
+    for (size_t i = 1; i < chosen->count; i++) {
+        FM_TRY(fm_csv_name(csv, row, chosen->column[i], &cell, err));
+        fm_buffer_printf(value, "%s%s", i > 1 ? "/" : "", cell.at);
+    }
+    FM_TRY(fm_buffer_status(value, err));
+
+    const size_t known = rows->images.count;
+    const uint32_t image = fm_dataset_image_with_key(rows, name);
+    FM_TRY(fm_allocated(image != FM_NONE, err));
+    uint32_t *group = &rows->images.at[image].group;
+    if (image < known && name.length > 0 &&
+        !fm_span_alike(fm_strings_span(&rows->strings, *group), fm_buffer_span(value)))
+        return fm_refuse(err, fm_csv_place(csv, row),
+                         "image %s is in \"%s\" here and in \"%s\" above; keep one of its rows",
+                         name.at, fm_buffer_text(value), fm_dataset_text(rows, *group));
+    return fm_allocated(fm_dataset_set_text(rows, group, fm_buffer_span(value)), err);
+}
+
+static fm_status read_table(fm_csv *csv, const char *columns, fm_manifest *manifest, fm_error *err)
+{
+    selection chosen = {0};
+    FM_TRY(columns && *columns ? select_named(csv, columns, &chosen, err)
+                               : select_default(csv, &chosen, err));
+    manifest->has_ids =
+        fm_csv_heading_is(fm_csv_cell(csv, csv->body - 1, chosen.column[IMAGE_COLUMN]), "imageid");
+
+    fm_buffer value = {0};
+    fm_status status = FM_OK;
+    for (size_t row = csv->body; status == FM_OK && row < csv->rows.count; row++)
+        status = read_row(csv, row, &chosen, &value, &manifest->rows, err);
+    fm_buffer_release(&value);
+    FM_TRY(status);
+    return fm_allocated(fm_lookup_make(&manifest->lookup, &manifest->rows), err);
+}
+
+fm_status fm_manifest_load(const fm_context *context, const char *path, const char *columns,
+                           fm_manifest *manifest, fm_error *err)
+{
+    *manifest = (fm_manifest){0};
+    fm_dataset *rows = &manifest->rows;
+    FM_TRY(fm_allocated(fm_dataset_set_text(rows, &rows->source, fm_span_of(path)), err));
+
+    fm_csv csv = {0};
+    fm_status status = fm_csv_load(context, path, NULL, &csv, err);
+    if (status == FM_OK)
+        status = read_table(&csv, columns, manifest, err);
+    fm_csv_release(&csv);
+    return status;
+}
+
+void fm_manifest_release(fm_manifest *manifest)
+{
+    fm_lookup_release(&manifest->lookup);
+    fm_dataset_release(&manifest->rows);
+}
+
+fm_status fm_manifest_value(const fm_manifest *manifest, const fm_dataset *dataset, size_t image,
+                            fm_span *value, fm_error *err)
+{
+    const fm_dataset *rows = &manifest->rows;
+    const fm_image *it = &dataset->images.at[image];
+    const bool by_id = (it->flags & FM_IMAGE_HAS_ID) && (manifest->has_ids || !it->name);
+    uint32_t row = by_id ? fm_lookup_id(rows, it->id) : FM_NONE;
+    if (row == FM_NONE)
+        row = fm_lookup_image(&manifest->lookup, dataset, image);
+
+    fm_label room;
+    if (!fm_is_found(row))
+        return fm_refuse(err, ((fm_place){fm_dataset_text(rows, rows->source), 0}), "image %s %s",
+                         fm_dataset_image_label(dataset, image, &room),
+                         row == FM_NONE
+                             ? "has no row; add one"
+                             : "fits several rows; give them their folders, or keep one");
+    *value = fm_strings_span(&rows->strings, rows->images.at[row].group);
+    return FM_OK;
+}

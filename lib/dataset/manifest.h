@@ -1,0 +1,23 @@
+/* A manifest is a table with a row an image, which says what file names do not: its tree, its row,
+ * the light that it was taken in. */
+#ifndef FM_DATASET_MANIFEST_H
+#define FM_DATASET_MANIFEST_H
+
+#include "dataset/lookup.h"
+
+typedef struct fm_manifest {
+    fm_dataset rows; /* As images, whose `group` is the chosen columns' cells joined by slashes. */
+    fm_lookup lookup;
+    bool has_ids; /* The images' column says that it holds ids. */
+} fm_manifest;
+
+/* `columns` is as fm_groups_make() takes it. Release the manifest after a failure too. */
+fm_status fm_manifest_load(const fm_context *context, const char *path, const char *columns,
+                           fm_manifest *manifest, fm_error *err);
+void fm_manifest_release(fm_manifest *manifest);
+
+/* Finds an image as a join does, and refuses one that has no row or fits several. */
+fm_status fm_manifest_value(const fm_manifest *manifest, const fm_dataset *dataset, size_t image,
+                            fm_span *value, fm_error *err);
+
+#endif
