@@ -92,6 +92,18 @@ static fm_status lay_ground(fm_marker *marker, fm_picture *photo, fm_error *err)
     return FM_OK;
 }
 
+/* The mean side of the truths' boxes, in the drawing's pixels. */
+static double fruit_size(const fm_marker *marker)
+{
+    const fm_scene_side *truths = &marker->scene.truths;
+    double sum = 0;
+    for (size_t i = 0; i < truths->objects.count; i++) {
+        const fm_box box = truths->objects.at[i].box;
+        sum += sqrt(box.w * marker->zoom.x * box.h * marker->zoom.y);
+    }
+    return sum / (double)fm_max(truths->objects.count, 1);
+}
+
 /* ---- Marks */
 
 static fm_status add_outline(fm_marker *marker, const fm_scene_side *side, uint32_t object,
@@ -211,7 +223,7 @@ fm_status fm_marker_sketch(fm_marker *marker, fm_judged_image judged, fm_picture
     if (status == FM_OK)
         status = lay_ground(marker, &photo, err);
     fm_sketch_release(&marker->sketch);
-    fm_sketch_start(&marker->sketch, photo);
+    fm_sketch_start(&marker->sketch, photo, status == FM_OK ? fruit_size(marker) : 0);
     FM_TRY(status);
 
     FM_TRY(mark_detections(marker, err));

@@ -4,13 +4,16 @@
 
 #include "report/font.h"
 
-#define PIXELS_PER_LINE 450.0 /* Of the photo's longer side. */
-#define THINNEST_LINE 1.5
+/* A line's width is a share of the fruit's size, between two shares of the photo's longer side. */
+#define LINES_IN_A_FRUIT 14.0
+#define FEWEST_LINES_IN_A_SIDE 220.0
+#define MOST_LINES_IN_A_SIDE 600.0
+#define THINNEST_LINE 1.25
 #define SYMBOL_RADIUS 3.5 /* In lines. */
 #define PIXELS_PER_LABEL_DOT 700.0
 #define WHITE 0xFFFFFF
 
-enum { RING_SIDES = 16, CAPTION_CELLS = 44, KEY_CELLS = 3, STRIP_DOTS = 15 };
+enum { RING_SIDES = 16, CAPTION_CELLS = 42, KEY_CELLS = 3, STRIP_DOTS = 15 };
 
 const fm_ink_style fm_ink_styles[FM_INKS] = {
     [FM_INK_IGNORED] = {0xC8C8C8, 0.5, 1, 0},
@@ -24,10 +27,12 @@ static double longer_side(const fm_sketch *sketch)
     return fmax(sketch->photo.width, sketch->photo.height);
 }
 
-void fm_sketch_start(fm_sketch *sketch, fm_picture photo)
+void fm_sketch_start(fm_sketch *sketch, fm_picture photo, double fruit_size)
 {
     *sketch = (fm_sketch){.photo = photo, .width = photo.width, .height = photo.height};
-    sketch->line = fmax(THINNEST_LINE, longer_side(sketch) / PIXELS_PER_LINE);
+    const double side = longer_side(sketch);
+    const double line = fmin(fruit_size / LINES_IN_A_FRUIT, side / FEWEST_LINES_IN_A_SIDE);
+    sketch->line = fmax(fmax(line, side / MOST_LINES_IN_A_SIDE), THINNEST_LINE);
 }
 
 void fm_sketch_release(fm_sketch *sketch)
@@ -162,7 +167,7 @@ static void add_strip(fm_sketch *sketch, const caption_item *items, size_t count
     for (size_t i = 0; i < count; i++)
         dots += item_dots(&items[i]);
     const size_t usual = fm_max(dots, (size_t)CAPTION_CELLS * FM_FONT_CELL_WIDTH);
-    const unsigned scale = (unsigned)fm_max(1, (sketch->width + usual) / 2 / usual);
+    const unsigned scale = (unsigned)fm_max(1, sketch->width / usual);
     const double cell = (double)FM_FONT_CELL_WIDTH * scale;
 
     fm_xy at = {cell, sketch->height + STRIP_DOTS * scale / 2.0};

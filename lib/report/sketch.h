@@ -49,8 +49,8 @@ typedef struct fm_sketch {
     fm_buffer text;
 } fm_sketch;
 
-/* Takes over the photo, and picks a width of line that suits it. */
-void fm_sketch_start(fm_sketch *sketch, fm_picture photo);
+/* Takes over the photo, and picks a width of line that suits it and fruit so many pixels wide. */
+void fm_sketch_start(fm_sketch *sketch, fm_picture photo, double fruit_size);
 void fm_sketch_release(fm_sketch *sketch);
 
 /* These keep to the photo: what lies outside is moved to its edge. */

@@ -1,0 +1,137 @@
+"""The folder of `eval --report`: its files, its page in a browser, and its LaTeX."""
+
+import csv
+import json
+import re
+import shutil
+import subprocess
+import xml.etree.ElementTree as ET
+from pathlib import Path
+from urllib.parse import unquote
+
+import pytest
+from cli.scenes import A, hit_alarm_and_miss, orchard, write_predictions, write_truth
+
+HOSTILE = [
+    "<script>document.title='x'</script>",
+    '"><img src=x onerror=alert(1)>',
+    "</text></svg><h3>&amp;]]>",
+    "=HYPERLINK(A1;B1)",
+    r"\input{missing} $x^2_i$ 5% #1 ~&",
+    "[*] | `a` \\",
+    "../../../outside",
+    "W" * 150,
+    "Mönch",
+    "tab\tand\x1b[31m",
+]
+
+CHROMIUM = shutil.which("chromium") or shutil.which("google-chrome")
+needs_chromium = pytest.mark.skipif(not CHROMIUM, reason="Chromium is not installed")
+
+
+@pytest.fixture(scope="module")
+def hostile(cli, tmp_path_factory):
+    """A report of ten models, in which every name is hostile."""
+    folder = tmp_path_factory.mktemp("hostile")
+    files = orchard(folder, 10, HOSTILE, [f"{name}{i}.png" for i, name in enumerate(HOSTILE)])
+    names = [f"--model-name={name}" for name in HOSTILE]
+    cli.run("eval", *files, *names, "--report", folder / "a/b/c/report")
+    return folder / "a/b/c/report"
+
+
+def examine(reports, folder):
+    """What the browser finds in each page, wide and narrow."""
+    pages = json.dumps([(report / "report.html").read_text() for report in reports])
+    probe = (Path(__file__).parent / "page_probe.html").read_text()
+    (folder / "probe.html").write_text(probe.replace("/* pages */", pages.replace("<", r"\u003c")))
+    flags = "--headless --no-sandbox --disable-gpu --disable-background-networking --dump-dom"
+    offline = "--host-resolver-rules=MAP * ~NOTFOUND"
+    words = [CHROMIUM, *flags.split(), offline, f"--user-data-dir={folder}", folder / "probe.html"]
+    dom = subprocess.run(words, capture_output=True, text=True, check=True).stdout
+    findings = json.loads(unquote(re.search('<pre id="findings">(.*?)</pre>', dom).group(1)))
+    return [view for page in findings for view in page]
+
+
+def test_the_folder_holds_the_page_the_json_the_tables_and_the_plots(cli, tmp_path):
+    files = hit_alarm_and_miss(tmp_path)
+    printed = cli.json("eval", *files, "--report", tmp_path / "out")
+    (saved,) = json.loads((tmp_path / "out/results.json").read_text())["models"]
+    assert saved == printed["models"][0]
+    for name in ["models.csv", "models.md", "models.tex", "counts.csv", "images.csv"]:
+        assert (tmp_path / "out/tables" / name).stat().st_size > 0
+    for name in ["precision-recall", "f1-confidence", "bias-confidence", "counts", "outcomes"]:
+        assert ET.parse(tmp_path / f"out/plots/{name}.svg").find("{*}path[@class='mark']").get("d")
+    page = (tmp_path / "out/report.html").read_text()
+    assert page.index("is 0.505") < page.index("<svg") < page.index("The worst images")
+
+
+def test_plots_that_need_scores_are_left_out_without_them(cli, tmp_path):
+    cli.run("eval", *hit_alarm_and_miss(tmp_path), "--assignment=optimal", "--report", tmp_path)
+    plots = {path.stem for path in (tmp_path / "plots").iterdir()}
+    assert "counts" in plots
+    assert not plots & {"precision-recall", "f1-confidence", "bias-confidence", "reliability"}
+
+
+def test_a_report_never_replaces_an_input(cli, tmp_path):
+    truth = write_truth(tmp_path / "truth.json", [(0, 0, A)])
+    model = write_predictions(tmp_path / "results.json", [(0, 0, A, 0.9)])
+    before = model.read_text()
+    assert "is an input" in cli.refusal("eval", truth, model, "--report", tmp_path)
+    assert model.read_text() == before
+
+
+def test_hostile_names_stay_in_the_folder_and_stay_text(hostile):
+    top = hostile.parents[3]
+    assert {path.parent for path in top.rglob("*.*")} == {
+        top,
+        hostile,
+        hostile / "tables",
+        hostile / "plots",
+    }
+    for plot in (hostile / "plots").iterdir():
+        tags = {element.tag.split("}")[1] for element in ET.parse(plot).iter()}
+        assert tags <= {"svg", "title", "rect", "text", "path", "g"}
+    for table in (hostile / "tables").glob("*.csv"):
+        with table.open(newline="") as file:
+            rows = list(csv.reader(file))
+        assert {len(row) for row in rows} == {len(rows[0])}
+        assert not any(field.startswith(("=", "@")) for row in rows for field in row)
+    for table in (hostile / "tables").glob("*.md"):
+        lines = re.sub(r"\\.", "", table.read_text()).splitlines()
+        assert len({line.count("|") for line in lines}) == 1
+        assert "<" not in table.read_text()
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
+def test_the_latex_compiles(hostile, tmp_path):
+    tables = "\n\n".join(path.read_text() for path in sorted((hostile / "tables").glob("*.tex")))
+    start = r"\documentclass{article}\usepackage{booktabs}\begin{document}"
+    (tmp_path / "paper.tex").write_text(f"{start}\n{tables}\n\\end{{document}}\n")
+    words = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "-draftmode", "paper.tex"]
+    done = subprocess.run(words, cwd=tmp_path, capture_output=True, errors="replace")
+    assert done.returncode == 0, done.stdout[-2000:]
+
+
+@needs_chromium
+def test_the_page_is_readable_and_inert_in_a_browser(cli, hostile, tmp_path):
+    files = orchard(tmp_path, 1, HOSTILE, [f"{i}.png" for i in range(20)])
+    cli.run("eval", *files, "--report", tmp_path / "one")
+    for view in examine([hostile, tmp_path / "one"], tmp_path):
+        assert view["faults"] == []
+        assert view["figures"] >= 10
+        assert set(HOSTILE[:-1]) <= set(view["cells"])
+        assert not {"script", "img", "h3", "a", "link"} & set(view["tags"])
+        assert not [name for name in view["attributes"] if name.startswith(("on", "src", "href"))]
+
+
+@needs_chromium
+def test_the_pages_of_real_data_are_readable(cli, corpus, tmp_path):
+    blood, berries = corpus / "bloodcells-ultralytics", corpus / "strawberry-yolov7/input"
+    files = blood / "TXL_PBC/data.yaml", blood / "runs/detect/test/predictions.json"
+    cli.run("eval", *files, "--split", "test", "--report", tmp_path / "blood")
+    columns = "--columns", "class,x1,y1,x2,y2", "--pred-columns", "class,score,x1,y1,x2,y2"
+    files = berries / "ground-truth", berries / "detection-results"
+    cli.run("eval", *files, *columns, "--report", tmp_path / "berries")
+    for view in examine([tmp_path / "blood", tmp_path / "berries"], tmp_path):
+        assert view["faults"] == []
+        assert view["figures"] >= 12
