@@ -12,7 +12,7 @@
 
 #define CLI_LENGTH(array) (sizeof(array) / sizeof((array)[0]))
 
-enum { CLI_MOST_GROUPS = 10, CLI_MOST_ITEMS = 256 };
+enum { CLI_MOST_GROUPS = 14, CLI_MOST_ITEMS = 256 };
 
 typedef struct cli_session cli_session;
 typedef struct cli_flag cli_flag;

@@ -13,6 +13,7 @@ void cli_models_init(cli_models *models)
 {
     cli_loading_init(&models->loading);
     fm_eval_options_init(&models->scoring.options, sizeof models->scoring.options);
+    fm_tile_options_init(&models->tiles, sizeof models->tiles);
     cli_heatmaps_init(&models->heatmaps, &models->scoring.options);
 }
 
@@ -37,8 +38,8 @@ static fm_status score_model(cli_session *session, const cli_models *models, fm_
 {
     fm_eval_options rules = models->scoring.options;
     fm_dataset *predictions;
-    fm_status status = fm_dataset_load(session->context, model->path, &models->reading,
-                                       &predictions, session->err);
+    fm_status status =
+        cli_load_predictions(session, model->path, &models->reading, &models->tiles, &predictions);
     if (status != FM_OK)
         return status;
 
@@ -76,7 +77,8 @@ fm_status cli_models_score(cli_session *session, cli_models *models)
     fm_status status = list_models(session, models);
     if (status != FM_OK)
         return status;
-    if (models->count == 1 && !models->needs_datasets && !models->loading.own.heatmap)
+    const bool plain = !models->reading.heatmap && !cli_has_tiles(&models->tiles);
+    if (models->count == 1 && plain && !models->needs_datasets)
         return score_files(session, models);
 
     status = fm_dataset_load(session->context, session->operands[0], &models->loading.truth,

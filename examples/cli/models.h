@@ -7,11 +7,13 @@
 #include "heatmaps.h"
 #include "loading.h"
 #include "scoring.h"
+#include "tiling.h"
 
 typedef struct cli_models {
     cli_loading loading;
     cli_scoring scoring;
     cli_heatmaps heatmaps;
+    fm_tile_options tiles;
     cli_texts names;
 
     bool needs_datasets; /* Keep `truth`, and each model's predictions. */
@@ -34,6 +36,7 @@ extern const cli_group cli_model_flags;
     {&cli_loading_flags, offsetof(cli_models, loading)},     \
     {&cli_prediction_flags, offsetof(cli_models, loading)},  \
     {&cli_model_flags, 0},                                   \
+    {&cli_tile_flags, offsetof(cli_models, tiles)},          \
     {&cli_heatmap_flags, offsetof(cli_models, heatmaps)}
 /* clang-format on */
 

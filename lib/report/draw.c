@@ -2,6 +2,7 @@
 #include "base/output.h"
 #include "base/parallel.h"
 #include "base/source.h"
+#include "codec/character.h"
 #include "report/canvas.h"
 #include "report/marker.h"
 
@@ -79,6 +80,8 @@ fm_status fm_draw_image(fm_context *context, const fm_dataset *truth, const fm_m
 
 /* ---- A folder */
 
+enum { LONGEST_STEM = 200 }; /* In bytes; a file's name may have 255. */
+
 struct fm_drawings {
     fm_drawing *at;
     size_t count;
@@ -116,11 +119,19 @@ static fm_span stem_of(const char *image)
     return fm_path_name(name);
 }
 
+static fm_span shortened(fm_span name)
+{
+    fm_span rest = name;
+    while (rest.length > 0 && name.length - rest.length < LONGEST_STEM)
+        fm_character_take(&rest);
+    return (fm_span){name.at, name.length - rest.length};
+}
+
 static void put_file(fm_buffer *path, const draw_job *job, size_t index, fm_strings *taken)
 {
     static const char *const suffixes[] = {
         [FM_DRAW_JPEG] = ".jpg", [FM_DRAW_PNG] = ".png", [FM_DRAW_SVG] = ".svg"};
-    fm_path_put_name(path, stem_of(job->images[index].figures->name));
+    fm_path_put_name(path, shortened(stem_of(job->images[index].figures->name)));
     while (!claim(taken, fm_buffer_span(path), &path->failed))
         fm_buffer_printf(path, "-%zu", index + 1);
     fm_buffer_put(path, suffixes[job->subject.options.to]);

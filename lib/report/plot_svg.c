@@ -73,7 +73,7 @@ static void place_y(layout *page)
     frame->y.from = rows > 0 ? top : bottom;
     frame->y.to = rows > 0 ? bottom : top;
 
-    const double labels = page->x_labels_upwards ? widest_label(&frame->x) : LINE - 4;
+    const double labels = page->x_labels_upwards ? widest_label(&frame->x) : LINE - 2;
     page->x_title_y = bottom + GAP + labels + LINE / 2 + 2;
     page->ramp_y = page->x_title_y + (plot->x.title ? LINE + GAP : 0);
     page->legend_y = page->ramp_y + (has_cells(plot) ? 2 * LINE : 0);
@@ -109,7 +109,7 @@ static void draw_x_ticks(const layout *page)
     for (size_t i = 0; fm_plot_scale_tick(&frame->x, i, &tick); i += stride) {
         const double half =
             lettering.upwards ? 0 : fm_svg_text_width(lettering, fm_tick_label(&tick)) / 2;
-        const fm_xy at = {tick.place, bottom + GAP + (lettering.upwards ? 0 : GAP)};
+        const fm_xy at = {tick.place, bottom + GAP + (lettering.upwards ? 0 : LINE / 2)};
         if (!tick.category)
             put_rule(frame->out, (fm_xy){tick.place, top}, (fm_xy){tick.place, bottom});
         if (tick.place + half <= WIDTH)

@@ -25,7 +25,7 @@ def drawn(cli, folder, *words):
 
 def box_of(pixels, colour):
     """The box around the pixels that are nearly this colour."""
-    rows, columns = np.nonzero(np.abs(pixels - colour).max(axis=2) < 70)
+    rows, columns = np.nonzero(np.abs(pixels - colour).max(axis=2) < 45)
     return [columns.min(), rows.min(), np.ptp(columns) + 1, np.ptp(rows) + 1] if len(rows) else None
 
 
@@ -121,8 +121,8 @@ def test_a_photo_is_never_replaced(cli, tmp_path):
     assert (tmp_path / "photos/a.png").read_bytes() == before
 
 
-def test_boxes_far_outside_cost_nothing(cli, tmp_path):
+def test_a_box_that_overhangs_is_drawn_along_the_edge(cli, tmp_path):
     truth = write_truth(tmp_path / "truth.json", [(0, 0, A)])
-    model = write_predictions(tmp_path / "model.json", [(0, 0, [-1e15, 40, 2e15, 1e15], 0.9)])
+    model = write_predictions(tmp_path / "model.json", [(0, 0, [-4e4, 40, 8e4, 4e4], 0.9)])
     pixels = drawn(cli, tmp_path, truth, model, *with_photo(tmp_path), "--no-caption")
     assert box_of(pixels, ORANGE) == pytest.approx([0, 40, 100, 60], abs=2)

@@ -115,7 +115,8 @@ def test_one_bad_model_leaves_no_number(cli, tmp_path, contents, cause):
     bad = tmp_path / "bad.json"
     if contents:
         bad.write_text(contents)
-    message = cli.refusal("eval", *hit_alarm_and_miss(tmp_path), bad).splitlines()[-1]
+    files = orchard(tmp_path, 1, ["apple", "pear"], ["a.png"])
+    message = cli.refusal("eval", *files, bad).splitlines()[-1]
     assert "bad.json" in message
     assert cause in message
 
