@@ -83,8 +83,11 @@ fm_status cli_models_score(cli_session *session, cli_models *models)
 
     status = fm_dataset_load(session->context, session->operands[0], &models->loading.truth,
                              &models->truth, session->err);
-    for (size_t i = 0; status == FM_OK && i < models->count; i++)
+    for (size_t i = 0; status == FM_OK && i < models->count; i++) {
+        fm_context_set_subject(session->context, models->count > 1 ? models->at[i].path : NULL);
         status = score_model(session, models, &models->at[i]);
+    }
+    fm_context_set_subject(session->context, NULL);
     return status;
 }
 

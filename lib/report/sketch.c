@@ -18,7 +18,7 @@ enum { RING_SIDES = 16, CAPTION_CELLS = 42, KEY_CELLS = 3, STRIP_DOTS = 15 };
 const fm_ink_style fm_ink_styles[FM_INKS] = {
     [FM_INK_IGNORED] = {0xC8C8C8, 0.5, 1, 0},
     [FM_INK_HIT] = {0x3DB8FF, 1, 1, 0},
-    [FM_INK_MISS] = {0xFFF04D, 1.3, 0.2, 2.3},
+    [FM_INK_MISS] = {0xFFF04D, 1.5, 0.6, 2.6},
     [FM_INK_FALSE] = {0xFF7A1A, 1.3, 3.5, 2.5},
 };
 
