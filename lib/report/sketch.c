@@ -19,7 +19,7 @@ const fm_ink_style fm_ink_styles[FM_INKS] = {
     [FM_INK_IGNORED] = {0xC8C8C8, 0.5, 1, 0},
     [FM_INK_HIT] = {0x3DB8FF, 1, 1, 0},
     [FM_INK_MISS] = {0xFFF04D, 1.5, 0.6, 2.6},
-    [FM_INK_FALSE] = {0xFF7A1A, 1.3, 3.5, 2.5},
+    [FM_INK_FALSE] = {0xFF7A1A, 1.5, 3.5, 2.7},
 };
 
 static double longer_side(const fm_sketch *sketch)
