@@ -59,9 +59,10 @@ enum { FM_NOT_ONE_FRUIT = FM_OBJECT_CROWD | FM_OBJECT_IGNORE };
 static inline bool fm_counting_accepts(const fm_counting *counting, size_t object)
 {
     const fm_objects *objects = &counting->predictions->objects;
-    return !(fm_objects_score(objects, object) <
-             counting->rules[objects->class_index[object]].conf) &&
-           !(fm_objects_flags(objects, object) & FM_NOT_ONE_FRUIT);
+    const double conf = counting->rules[objects->class_index[object]].conf;
+    const bool unsure = fm_objects_score(objects, object) < conf;
+    const bool region = fm_objects_flags(objects, object) & FM_NOT_ONE_FRUIT;
+    return !(unsure | region); /* No branch: scores fall either way at random. */
 }
 
 /* Fills the cells of the images with a line for each video, and `videos` with an image for each. */

@@ -69,11 +69,16 @@ static double smaller(double a, double b)
     return a < b ? a : b;
 }
 
+static double larger(double a, double b)
+{
+    return a > b ? a : b;
+}
+
 static depth depth_in(fm_box tile, double x, double y)
 {
     const double across = smaller(x - tile.x, tile.x + tile.w - x);
     const double down = smaller(y - tile.y, tile.y + tile.h - y);
-    return across < down ? (depth){across, down} : (depth){down, across};
+    return (depth){smaller(across, down), larger(across, down)};
 }
 
 static bool is_later(fm_box a, fm_box b)
@@ -83,16 +88,24 @@ static bool is_later(fm_box a, fm_box b)
     return a.h != b.h ? a.h > b.h : a.w > b.w;
 }
 
-bool fm_tile_grid_in_core(const fm_tile_grid *grid, double x, double y)
+static bool wins_ties(const fm_tile_grid *grid, depth own, double x, double y)
 {
-    const depth own = depth_in(grid->visited, x, y);
     for (size_t i = 0; i < grid->neighbours.count; i++) {
-        const depth other = depth_in(grid->neighbours.at[i], x, y);
-        if (other.least < own.least)
-            continue;
-        if (other.least > own.least || other.most > own.most ||
-            (other.most == own.most && is_later(grid->neighbours.at[i], grid->visited)))
+        const fm_box tile = grid->neighbours.at[i];
+        const depth other = depth_in(tile, x, y);
+        if (other.least == own.least &&
+            (other.most > own.most || (other.most == own.most && is_later(tile, grid->visited))))
             return false;
     }
     return true;
+}
+
+/* Which tile wins is a toss-up for the processor, so the loop has no branch. */
+bool fm_tile_grid_in_core(const fm_tile_grid *grid, double x, double y)
+{
+    const depth own = depth_in(grid->visited, x, y);
+    double deepest = -INFINITY;
+    for (size_t i = 0; i < grid->neighbours.count; i++)
+        deepest = larger(deepest, depth_in(grid->neighbours.at[i], x, y).least);
+    return own.least == deepest ? wins_ties(grid, own, x, y) : own.least > deepest;
 }

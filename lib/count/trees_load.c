@@ -11,7 +11,7 @@
 #define HAND_HEADINGS \
     "handcount|counthand|hand|manualcount|countmanual|manual|truecount|" COUNT_HEADINGS
 #define KG_HEADINGS "kg|harvestkg|weightkg|masskg|yieldkg"
-#define SUMMARY_NAMES "total|totals|grandtotal|subtotal|sum|mean|average"
+#define SUMMARY_WORDS "total|totals|grandtotal|subtotal|sum|mean|average"
 
 enum { COUNT_COLUMN, KG_COLUMN };
 
@@ -47,10 +47,16 @@ static fm_status read_amount(const fm_sheet *sheet, size_t line, size_t extra, d
     return fm_csv_number(sheet->csv, line, sheet->extras[extra], amount, err);
 }
 
+/* "Total", or "Row 3 total", where a tree's name should be or else in the first column. */
 static bool is_summary(const fm_sheet *sheet, size_t line)
 {
     const fm_span name = fm_csv_cell(sheet->csv, line, sheet->parts[sheet->part_count - 1]);
-    return fm_csv_heading_is(name.length ? name : fm_csv_cell(sheet->csv, line, 0), SUMMARY_NAMES);
+    fm_span rest = name.length ? name : fm_csv_cell(sheet->csv, line, 0), word;
+    while (fm_span_split(&rest, ' ', &word)) {
+        if (fm_csv_heading_is(word, SUMMARY_WORDS))
+            return true;
+    }
+    return false;
 }
 
 static fm_status read_line(fm_sheet *sheet, size_t line, fm_trees *trees, fm_error *err)

@@ -40,7 +40,7 @@ TEST(totals_that_are_undefined)
 /* ---- Simulated orchards */
 
 typedef struct orchard {
-    char names[TREES][8], rows[ROWS][8];
+    char names[TREES][12], rows[ROWS][12];
     fm_tree trees[TREES];
     double fruit[TREES], total;
 } orchard;
