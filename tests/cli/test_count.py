@@ -155,6 +155,11 @@ def test_tiles_by_pattern_table_and_index(cli):
     assert "small-overlap" not in codes(got)
     assert "--tile-size" in cli.refusal(*TILED)
 
+    rows = "".join("big.png,{},{},{},{}\n".format(*box) for box in boxes)
+    truth = text("truth.csv", "image,x,y,w,h\n" + rows)
+    scored = cli.json("eval", truth, *TILED[1:], "--tile-size", "200x200", "--iou", 0.99)
+    assert [scored["models"][0][key] for key in ("tp", "fp", "fn")] == [300, 0, 0]
+
     places = [(x, y) for x in range(0, 480, 120) for y in range(0, 480, 120)]
     rows = "".join(f"big_{x}_{y}.png;big.png;{x};{y};200;200\n" for x, y in places)
     table = text("t.csv", "Tile;Image;X;Y;Width;Height\n" + rows)

@@ -103,10 +103,8 @@ def test_equals_statsmodels(cli, seed):
 def test_field_notes_read_like_clean_tables(cli, example):
     want = cli.json(*example)
     lines = "".join(f" t{i} ;{count},0;x\r\n;;\r\n" for i, count in enumerate(HAND))
-    text(
-        "hand.csv",
-        f"\ufeffNorth block;;\r\n\r\nTREE;Hand Count;Remark\r\n{lines}T7;;\r\nT8;n/a\r\nRow 1 total;771",
-    )
+    head = "\ufeffNorth block;;\r\n\r\nTREE;Hand Count;Remark\r\n"
+    text("hand.csv", head + lines + "T7;;\r\nT8;n/a\r\nRow 1 total;771")
     got = cli.json(*example)
     assert got["total_ci"] == want["total_ci"]
     assert codes(got) == codes(want) | {"not-counted", "summary-line"}
