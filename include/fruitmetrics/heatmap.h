@@ -100,7 +100,7 @@ FM_API fm_status fm_heatmap_similarity(fm_context *context, const fm_heatmap *he
 
 /* Counts density maps: writes maps * channels sums, each divided by the options' scale. Negative
  * values count as they are, since a model's errors cancel. Integers need a scale. */
-FM_API fm_status fm_heatmap_sum(fm_context *context, const fm_heatmap *heatmap,
+FM_API fm_status fm_heatmap_sum(const fm_context *context, const fm_heatmap *heatmap,
                                 const fm_heatmap_options *options, double *sums, fm_error *err);
 
 /* Draws exp(-distance^2 / (2 sigma^2)) around each of `count` centres, given as x, y pairs in the

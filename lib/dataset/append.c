@@ -138,7 +138,7 @@ static bool append_part(fm_dataset *dataset, const fm_dataset *part, fm_part_lin
         ok = FM_PUSH(dataset->counts, (fm_count){links->image_of.at[row->image],
                                                  links->class_of.at[row->class_index], row->count});
     }
-    return ok;
+    return ok && fm_dataset_append_maps(dataset, part, links->image_of.at, links->class_of.at);
 }
 
 static void release_links(fm_part_links *links)
@@ -162,6 +162,7 @@ fm_status fm_part_drain(fm_part *part, fm_dataset *dataset, fm_error *err)
     const bool ok = append_part(dataset, rows, &part->links);
     rows->objects.count = rows->counts.count = rows->attributes.count = rows->shapes.count = 0;
     rows->coordinates.count = rows->runs.count = rows->packed.count = 0;
+    rows->planes.count = rows->similarities.count = 0;
     for (size_t i = 0; i < rows->oddities.entries.count; i++)
         rows->oddities.entries.at[i].count = 0;
     return fm_allocated(ok, err);

@@ -12,12 +12,13 @@ void fm_dataset_release(fm_dataset *dataset)
 {
     const fm_objects *objects = &dataset->objects;
     void *const arrays[] = {
-        objects->image,          objects->class_index,    objects->box,
-        objects->score,          objects->area,           objects->track,
-        objects->flags,          dataset->images.at,      dataset->classes.at,
-        dataset->counts.at,      dataset->attributes.at,  dataset->shapes.at,
-        dataset->coordinates.at, dataset->runs.at,        dataset->packed.at,
-        dataset->by_image.start, dataset->by_image.order,
+        objects->image,           objects->class_index,    objects->box,
+        objects->score,           objects->area,           objects->track,
+        objects->flags,           dataset->images.at,      dataset->classes.at,
+        dataset->counts.at,       dataset->attributes.at,  dataset->shapes.at,
+        dataset->coordinates.at,  dataset->runs.at,        dataset->packed.at,
+        dataset->by_image.start,  dataset->by_image.order, dataset->planes.at,
+        dataset->similarities.at,
     };
     for (size_t i = 0; i < FM_LENGTH(arrays); i++)
         fm_free(arrays[i]);
@@ -150,4 +151,19 @@ uint32_t fm_dataset_find_class(const fm_dataset *dataset, fm_span name_or_id)
             by_id = i;
     }
     return by_id;
+}
+
+bool fm_dataset_append_maps(fm_dataset *dataset, const fm_dataset *part, const uint32_t *image_of,
+                            const uint32_t *class_of)
+{
+    bool ok = FM_EXTEND(dataset->similarities, part->similarities.at, part->similarities.count);
+    for (size_t i = 0; ok && i < part->planes.count; i++) {
+        fm_map_plane plane = part->planes.at[i];
+        plane.image = image_of[plane.image];
+        plane.class_index = class_of[plane.class_index];
+        ok = fm_dataset_set_text(dataset, &plane.file,
+                                 fm_strings_span(&part->strings, plane.file)) &&
+             FM_PUSH(dataset->planes, plane);
+    }
+    return ok;
 }

@@ -98,6 +98,13 @@ typedef struct fm_count {
     double count;
 } fm_count;
 
+/* One channel of a heatmap that the dataset was read from. */
+typedef struct fm_map_plane {
+    uint32_t image, class_index;
+    uint32_t file, map; /* The text of its file's path, and its place in that file's batch. */
+    double smoothness;  /* NaN unless it was asked for. */
+} fm_map_plane;
+
 /* What a reader knows about its producer, for those who join or check the dataset. */
 enum fm_dataset_trait {
     FM_TRAIT_LAYOUT_NAMED = 1,  /* The user named the format or columns: do not doubt the boxes. */
@@ -133,6 +140,8 @@ struct fm_dataset {
     FM_VECTOR(double) coordinates;
     FM_VECTOR(uint32_t) runs;
     FM_VECTOR(char) packed;
+    FM_VECTOR(fm_map_plane) planes;
+    FM_VECTOR(double) similarities; /* One for each object if they are peaks, or none. */
 
     /* Set by sealing. */
     bool sealed;
@@ -206,6 +215,10 @@ bool fm_dataset_push_attribute(fm_dataset *dataset, size_t object, fm_span key, 
 /* Appends a part that was read on its own. Images and classes with one identity become one. After
  * a failure the dataset is fit only to be released. */
 fm_status fm_dataset_append(fm_dataset *dataset, const fm_dataset *part, fm_error *err);
+
+/* The step of that which appends planes and similarities, given the new indices of the part's. */
+bool fm_dataset_append_maps(fm_dataset *dataset, const fm_dataset *part, const uint32_t *image_of,
+                            const uint32_t *class_of);
 
 /* ---- Reading */
 

@@ -35,7 +35,7 @@ static fm_status sum_plane(const fm_plane *plane, fm_scratch *scratch, float *to
     return FM_OK;
 }
 
-fm_status fm_heatmap_sum(fm_context *context, const fm_heatmap *heatmap,
+fm_status fm_heatmap_sum(const fm_context *context, const fm_heatmap *heatmap,
                          const fm_heatmap_options *options, double *sums, fm_error *err)
 {
     fm_heatmap_options resolved;

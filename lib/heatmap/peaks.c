@@ -1,5 +1,9 @@
 /* Runs the search over a batch. With planes enough for all threads each takes whole planes, and
  * otherwise they share the strips of one plane after another. */
+#include "heatmap/peaks.h"
+
+#include <limits.h>
+
 #include "base/parallel.h"
 #include "heatmap/options.h"
 #include "heatmap/search.h"
@@ -188,8 +192,9 @@ static bool merge_planes(fm_peaks *peaks, size_t planes)
     return true;
 }
 
-fm_status fm_peaks_find(fm_context *context, const fm_heatmap *heatmap,
-                        const fm_heatmap_options *options, fm_peaks *peaks, fm_error *err)
+fm_status fm_peaks_find_within(const fm_context *context, unsigned threads,
+                               const fm_heatmap *heatmap, const fm_heatmap_options *options,
+                               fm_peaks *peaks, fm_error *err)
 {
     if (!peaks)
         return fm_fail(err, FM_ERROR_ARGUMENT, "peaks is NULL; make one with fm_peaks_new()");
@@ -201,8 +206,10 @@ fm_status fm_peaks_find(fm_context *context, const fm_heatmap *heatmap,
 
     const size_t planes = heatmap->maps * heatmap->channels;
     const size_t pixels = heatmap->width * heatmap->height;
-    const unsigned workers = fm_parallel_workers(context, planes * pixels, PIXELS_A_THREAD);
-    const unsigned sharers = fm_parallel_workers(context, pixels, PIXELS_A_THREAD);
+    const unsigned workers =
+        (unsigned)fm_min(fm_parallel_workers(context, planes * pixels, PIXELS_A_THREAD), threads);
+    const unsigned sharers =
+        (unsigned)fm_min(fm_parallel_workers(context, pixels, PIXELS_A_THREAD), workers);
     const bool by_plane = workers > sharers || (workers > 1 && planes >= PLANES_A_THREAD * workers);
     job.workers_a_plane = by_plane ? 1 : sharers;
     peaks->channels = heatmap->channels;
@@ -217,6 +224,12 @@ fm_status fm_peaks_find(fm_context *context, const fm_heatmap *heatmap,
     peaks->found = by_plane ? &peaks->merged : &peaks->benches[0].peaks;
     peaks->planes.count = planes;
     return FM_OK;
+}
+
+fm_status fm_peaks_find(fm_context *context, const fm_heatmap *heatmap,
+                        const fm_heatmap_options *options, fm_peaks *peaks, fm_error *err)
+{
+    return fm_peaks_find_within(context, UINT_MAX, heatmap, options, peaks, err);
 }
 
 size_t fm_peaks_count(const fm_peaks *peaks)
