@@ -46,7 +46,7 @@ void fm_csv_release(fm_csv *csv);
 fm_span fm_csv_cell(const fm_csv *csv, size_t row, size_t column);
 
 /* Whether a heading is one of `aliases`, which are in lower case with bars between. Only letters
- * and digits count, up to a bracket, so "Tree ID" and "tree_id (new)" are both "treeid". */
+ * and digits count, and a bracket is optional: "Tree ID (new)" is "treeidnew" and "treeid". */
 bool fm_csv_heading_is(fm_span heading, const char *aliases);
 
 /* The column of a row that has the earliest of these aliases, or FM_CSV_ABSENT. */

@@ -3,15 +3,15 @@
 
 enum { ROWS_SEARCHED = 50, LONGEST_HEADING = 64 };
 
-/* The letters and digits of a heading, in lower case, up to a bracket: "Weight (kg)" is "weight".
- */
-static fm_span essence_of(fm_span heading, char room[LONGEST_HEADING])
+/* The letters and digits of a heading, in lower case, and how many of them precede a bracket. */
+static fm_span essence_of(fm_span heading, char room[LONGEST_HEADING], size_t *unbracketed)
 {
     size_t length = 0;
+    *unbracketed = 0;
     for (size_t i = 0; i < heading.length && length < LONGEST_HEADING; i++) {
         const char c = fm_lower(heading.at[i]);
-        if ((c == '(' || c == '[') && length > 0)
-            break;
+        if ((c == '(' || c == '[') && *unbracketed == 0)
+            *unbracketed = length;
         if ((c >= 'a' && c <= 'z') || fm_is_digit(c) || (unsigned char)c >= 0x80)
             room[length++] = c;
     }
@@ -22,11 +22,12 @@ static fm_span essence_of(fm_span heading, char room[LONGEST_HEADING])
 static size_t rank_of(fm_span heading, const char *aliases)
 {
     char room[LONGEST_HEADING];
-    const fm_span essence = essence_of(heading, room);
+    fm_span start = {room, 0};
+    const fm_span whole = essence_of(heading, room, &start.length);
     fm_span rest = fm_span_of(aliases);
     size_t rank = 0;
     for (fm_span alias; fm_span_split(&rest, '|', &alias); rank++) {
-        if (fm_span_equal(alias, essence))
+        if (fm_span_equal(alias, whole) || fm_span_equal(alias, start))
             return rank;
     }
     return FM_CSV_ABSENT;

@@ -116,7 +116,9 @@ def load_with_supervision(root, name):
     seconds = time.perf_counter() - start
     boxes = [detections.xyxy for detections in dataset.annotations.values()]
     widths = sum(float((xyxy[:, 2] - xyxy[:, 0]).sum()) for xyxy in boxes)
-    return seconds, len(dataset), sum(map(len, boxes)), widths
+    count = sum(map(len, boxes))
+    added_pixels = count if name == "voc" else 0  # It counts both ends of a VOC box.
+    return seconds, len(dataset), count, widths - added_pixels
 
 
 PEERS = {"globox": load_with_globox, "supervision": load_with_supervision}

@@ -37,6 +37,13 @@ LOOP_TEST(ways_of_saving_agree, FM_LENGTH(SAVINGS))
     ck_assert_str_eq(fm_csv_cell(&csv, csv.body, column[2]).at, "");
 }
 
+TEST(a_bracket_tells_columns_apart)
+{
+    REQUIRE_OK(
+        fm_csv_parse(fm_span_of("Count (machine),Count (hand)"), "t.csv", &csv, &test_error));
+    REQUIRE(fm_csv_column(&csv, 0, "counthand|count") == 1 && fm_csv_column(&csv, 0, "count") == 0);
+}
+
 TEST(other_numbers_settle_a_thousands_mark)
 {
     static const struct {
