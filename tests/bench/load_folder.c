@@ -45,7 +45,8 @@ static fm_status read_run(void *data, size_t task, unsigned worker, fm_error *er
     return FM_OK;
 }
 
-static fm_status only_read(const fm_context *context, const char *folder, size_t most_bytes, fm_error *err)
+static fm_status only_read(const fm_context *context, const char *folder, size_t most_bytes,
+                           fm_error *err)
 {
     reading job = {.most_bytes = most_bytes};
     DIR *stream = opendir(folder);
@@ -54,7 +55,8 @@ static fm_status only_read(const fm_context *context, const char *folder, size_t
     bool ok = true;
     for (const struct dirent *entry; ok && (entry = readdir(stream));) {
         char path[4096];
-        if (entry->d_name[0] != '.' && snprintf(path, sizeof path, "%s/%s", folder, entry->d_name) > 0)
+        if (entry->d_name[0] != '.' &&
+            snprintf(path, sizeof path, "%s/%s", folder, entry->d_name) > 0)
             ok = fm_list_add(&job.paths, fm_span_of(path));
     }
     closedir(stream);
@@ -71,7 +73,8 @@ static double total_width(const fm_dataset *dataset)
     double total = 0;
     for (size_t i = 0; i < dataset->objects.count; i++) {
         const fm_image *image = &dataset->images.at[dataset->objects.image[i]];
-        total += dataset->objects.box[i].w * (image->flags & FM_IMAGE_NORMALIZED ? image->width : 1);
+        total +=
+            dataset->objects.box[i].w * (image->flags & FM_IMAGE_NORMALIZED ? image->width : 1);
     }
     return total;
 }
