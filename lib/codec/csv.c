@@ -57,7 +57,8 @@ static bool ends_in_spaced_numbers(fm_span line)
     if (line.length == 0 || line.at[line.length - 1] != ' ' || !is_number(last))
         return false;
     line = fm_span_trim(line);
-    return is_number(take_last_word(&line));
+    const fm_span before = take_last_word(&line);
+    return is_number(before) && before.at[before.length - 1] != ',';
 }
 
 static char choose_separator(fm_span text)

@@ -18,7 +18,8 @@ FORMATS = ["yolo", "labelme", "voc"]
 
 def yolo_text(_, fruit):
     return "".join(
-        f"{kind} {(x + w / 2) / WIDTH:.6f} {(y + h / 2) / HEIGHT:.6f} {w / WIDTH:.6f} {h / HEIGHT:.6f}\n"
+        f"{kind} {(x + w / 2) / WIDTH:.6f} {(y + h / 2) / HEIGHT:.6f} "
+        f"{w / WIDTH:.6f} {h / HEIGHT:.6f}\n"
         for kind, x, y, w, h in fruit
     )
 
@@ -45,7 +46,8 @@ def voc_text(picture, fruit):
         f"\t<object>\n\t\t<name>{CLASSES[kind]}</name>\n\t\t<pose>Unspecified</pose>\n"
         "\t\t<truncated>0</truncated>\n\t\t<difficult>0</difficult>\n\t\t<bndbox>\n"
         f"\t\t\t<xmin>{x:.0f}</xmin>\n\t\t\t<ymin>{y:.0f}</ymin>\n"
-        f"\t\t\t<xmax>{x + w:.0f}</xmax>\n\t\t\t<ymax>{y + h:.0f}</ymax>\n\t\t</bndbox>\n\t</object>\n"
+        f"\t\t\t<xmax>{x + w:.0f}</xmax>\n\t\t\t<ymax>{y + h:.0f}</ymax>\n"
+        "\t\t</bndbox>\n\t</object>\n"
         for kind, x, y, w, h in fruit
     )
     return (
@@ -167,7 +169,8 @@ def main():
 
     root = generate(arguments.files, arguments.fruit)
     harness.print_table(
-        f"{arguments.files} files of {arguments.fruit} fruit, in ms ({harness.versions(*arguments.peers)})",
+        f"{arguments.files} files of {arguments.fruit} fruit, in ms "
+        f"({harness.versions(*arguments.peers)})",
         [
             "format",
             "threads",

@@ -25,6 +25,7 @@ static const char *const SAVINGS[] = {
     "\"tree\" \"count\"\n\"T 1\"   2.5\n",
     "Orchard survey of block 3\nby the north team\nfor each tree\n tree , count \n T 1 ,\"2,5\"",
     "tree,note,count\nT 1,\"two\nlines, \"\"quoted\"\"\",2.5",
+    "tree, count, a, b\nT 1, 2.5, 74, 0",
     "tree|count\nT 1|25e-1",
 };
 
