@@ -117,7 +117,7 @@ void fm_painter_release(fm_painter *painter)
 bool fm_dataset_push_mask(fm_dataset *dataset, size_t object, const fm_mask *mask, int32_t left,
                           int32_t top)
 {
-    fm_counts counts = {0};
+    fm_run_lengths counts = {0};
     const fm_window window = {left, top, mask->width, mask->height};
     const bool ok =
         fm_mask_put_counts(mask, &counts) &&

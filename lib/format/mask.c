@@ -22,9 +22,8 @@ enum {
 
 static const fm_oddity VOID_PIXELS = {"mask-void", "masks with void pixels (255, or negative)",
                                       "those pixels belong to no object"};
-static const fm_oddity SCATTERED = {
-    "mask-scattered", "mask values in many separate pieces",
-    "each is one object; if values are classes, give --mask-mode classes"};
+static const fm_oddity SCATTERED = {"mask-scattered", "mask values in many separate pieces",
+                                    "each is one object, unless the mask mode is `classes`"};
 static const fm_oddity COVERING = {"mask-covering", "objects that cover most of their mask",
                                    "check that the background is 0, black or transparent"};
 static const fm_oddity THIN = {"mask-thin", "objects one pixel wide or high",
@@ -45,6 +44,11 @@ typedef struct mask_reader {
     uint32_t image;
     const fm_label_layer *layer;
 } mask_reader;
+
+static const char *mode_flag(const fm_load_options *options)
+{
+    return options->predictions ? "--pred-mask-mode" : "--mask-mode";
+}
 
 /* Groups the patches by label or by piece, each group in the order of its pixels. */
 static bool order_patches(const mask_reader *reader, bool by_piece)
@@ -157,8 +161,8 @@ static fm_status add_unexplained(const mask_reader *reader, fm_error *err)
         return fm_refuse(err, place,
                          "%zu of its %zu values are only specks, as in a photograph, a heatmap or "
                          "a smoothed mask; read a heatmap with --sigma, save a mask without "
-                         "smoothing, or give --mask-mode binary to take all that is not 0",
-                         census.speckled, census.labels);
+                         "smoothing, or give %s binary to take all that is not 0",
+                         census.speckled, census.labels, mode_flag(reader->input->options));
 
     reader->scratch->instances += census.labels;
     if (census.scattered > 0 && !reader->layer->stacked) {
@@ -264,6 +268,19 @@ static void shrink_to_minneapple_boxes(fm_dataset *dataset)
     dataset->shapes.count = kept_shapes;
 }
 
+/* Objects that reach all four sides of their image and cover most of it, as a background does. */
+static size_t count_backdrops(const fm_dataset *dataset)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < dataset->objects.count; i++) {
+        const fm_object object = fm_dataset_object(dataset, i);
+        const fm_image *image = &dataset->images.at[object.image];
+        count += object.box.w == image->width && object.box.h == image->height &&
+                 2 * object.area > object.box.w * object.box.h;
+    }
+    return count;
+}
+
 static fm_status settle_meaning(const fm_loaded *loaded, fm_dataset *dataset, fm_error *err)
 {
     const char *source = fm_dataset_text(dataset, dataset->source);
@@ -274,23 +291,28 @@ static fm_status settle_meaning(const fm_loaded *loaded, fm_dataset *dataset, fm
         scattered += scratches[i].scattered;
     }
 
+    const char *flag = mode_flag(loaded->options);
+    if (count_backdrops(dataset) > dataset->images.count / 2)
+        return fm_refuse(err, ((fm_place){source, 0}),
+                         "one object fills most of the masks, so their background may not be 0; "
+                         "make it 0, black or transparent, or give %s if the object is real",
+                         flag);
     if (scattered > instances / 2)
         return fm_refuse(err, ((fm_place){source, 0}),
                          "%zu of the %zu values lie in many separate pieces, so they may be "
-                         "classes and not objects; give --mask-mode classes or instances, or for a "
-                         "heatmap --sigma",
-                         scattered, instances);
+                         "classes and not objects; give %s classes or instances, or for a heatmap "
+                         "--sigma",
+                         scattered, instances, flag);
     if (instances == 0)
-        return fm_context_add_note(
-            loaded->context, err, "mask-mode",
-            "%s: read as binary masks: each %d-connected piece is an object, so fruit that touch "
-            "count as one (--mask-mode binary)",
-            source, loaded->options->connectivity == 4 ? 4 : 8);
+        return fm_context_add_note(loaded->context, err, "mask-mode",
+                                   "%s: read as binary masks: each %d-connected piece is an "
+                                   "object, so fruit that touch count as one (%s binary)",
+                                   source, loaded->options->connectivity == 4 ? 4 : 8, flag);
     rejoin_pieces(dataset);
     return fm_context_add_note(loaded->context, err, "mask-mode",
                                "%s: read as instance masks: each value or layer is one object; "
-                               "if they are classes, give --mask-mode classes",
-                               source);
+                               "if they are classes, give %s classes",
+                               source, flag);
 }
 
 /* A picture that cannot be measured gives no reason to doubt its mask. */

@@ -105,7 +105,7 @@ static uint32_t count_at(const fm_mask *mask, size_t index)
            (run > 0 ? mask->at[run - 1].end : 0);
 }
 
-bool fm_mask_put_counts(const fm_mask *mask, fm_counts *counts)
+bool fm_mask_put_counts(const fm_mask *mask, fm_run_lengths *counts)
 {
     const size_t total = count_total(mask);
     if (!FM_RESERVE(*counts, counts->count + total))

@@ -6,12 +6,12 @@
 
 #include "geometry/mask.h"
 
-typedef FM_VECTOR(uint32_t) fm_counts;
+typedef FM_VECTOR(uint32_t) fm_run_lengths;
 
 fm_status fm_mask_from_counts(fm_mask *mask, const uint32_t *counts, size_t count, fm_error *err);
 
 /* Appends; false if memory is short. */
-bool fm_mask_put_counts(const fm_mask *mask, fm_counts *counts);
+bool fm_mask_put_counts(const fm_mask *mask, fm_run_lengths *counts);
 
 /* The text is the string's value: a backslash of it is one byte, not JSON's two. */
 fm_status fm_mask_unpack(const fm_context *context, fm_mask *mask, fm_span text, fm_error *err);

@@ -170,12 +170,6 @@ static int compare_crossings(const void *a, const void *b)
 
 static void sort_column(uint32_t *crossings, size_t count)
 {
-    if (count == 2) { /* Most columns; this needs no branch on their order. */
-        const uint32_t a = crossings[0], b = crossings[1];
-        crossings[0] = a < b ? a : b;
-        crossings[1] = a < b ? b : a;
-        return;
-    }
     if (count > MOST_INSERTED) {
         qsort(crossings, count, sizeof *crossings, compare_crossings);
         return;
@@ -194,9 +188,13 @@ static void pair_crossings(crossing_table table, uint32_t columns, fm_mask *mask
 {
     fm_mask filled = *mask; /* A copy, which can stay in registers. */
     for (uint32_t column = 0, i = 0; column < columns; column++) {
-        sort_column(table.crossings + i, table.slots[column] - i);
-        for (; i < table.slots[column]; i += 2)
-            fm_mask_add(&filled, table.crossings[i], table.crossings[i + 1]);
+        /* Most columns have one pair, which is put in order without a branch. */
+        if (table.slots[column] - i > 2)
+            sort_column(table.crossings + i, table.slots[column] - i);
+        for (; i < table.slots[column]; i += 2) {
+            const uint32_t a = table.crossings[i], b = table.crossings[i + 1];
+            fm_mask_add(&filled, a < b ? a : b, a < b ? b : a);
+        }
     }
     *mask = filled;
 }

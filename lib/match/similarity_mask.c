@@ -3,7 +3,11 @@
 #include "kernel/pair.h"
 #include "match/similarity.h"
 
+/* In an image with no more truths than this, a detection may go without bounds. */
+enum { FEW_TRUTHS = 256 };
+
 typedef struct kept_mask {
+    bool painted;
     size_t first, count; /* Of the scene's runs. */
     fm_extent extent;
 } kept_mask;
@@ -36,37 +40,75 @@ static fm_bounds bounds_of(fm_box box, uint32_t kind)
     return fm_bounds_of((fm_box){box.x + 0.5, box.y + 0.5, box.w - 1, box.h - 1}, kind);
 }
 
-/* A box need not hold its object's mask, so the bounds come from the mask itself. */
-static fm_status paint_side(const fm_context *context, const fm_scene *scene,
-                            const fm_scene_side *side, scene_masks *state, fm_bounds *bounds,
-                            fm_error *err)
+static fm_status start_side(const fm_context *context, const fm_scene *scene,
+                            const fm_scene_side *side, scene_masks *state, fm_error *err)
 {
     if (side->objects.count == 0)
         return FM_OK;
     FM_TRY(check_side(scene, side, err));
-    FM_TRY(fm_painter_start(context, &state->painter, scene->joined.width, scene->joined.height,
-                            side->scale.x, side->scale.y, err));
+    return fm_painter_start(context, &state->painter, scene->joined.width, scene->joined.height,
+                            side->scale.x, side->scale.y, err);
+}
 
+/* Paints object `i` of the side that was started last. */
+static fm_status paint(scene_masks *state, const fm_scene_side *side, size_t i, kept_mask *kept,
+                       fm_error *err)
+{
+    FM_TRY(fm_paint_object(&state->painter, side->dataset, side->objects.at[i].object, err));
     const fm_mask *mask = &state->painter.mask;
-    for (size_t i = 0; i < side->objects.count; i++) {
-        const fm_scene_object *object = &side->objects.at[i];
-        FM_TRY(fm_paint_object(&state->painter, side->dataset, object->object, err));
-        const kept_mask kept = {state->runs.count, mask->count, fm_mask_extent(context, mask)};
-        if (!FM_EXTEND(state->runs, mask->at, mask->count) || !FM_PUSH(state->masks, kept))
-            return fm_fail_memory(err);
-        bounds[i] = bounds_of(kept.extent.box, object->class_index);
+    *kept = (kept_mask){true, state->runs.count, mask->count,
+                        fm_mask_extent(state->painter.context, mask)};
+    return fm_allocated(FM_EXTEND(state->runs, mask->at, mask->count), err);
+}
+
+/* A truth that states no area has that of its mask, which is what COCO's files state. */
+static fm_status paint_truths(fm_scene_side *truths, scene_masks *state, fm_bounds *bounds,
+                              fm_error *err)
+{
+    const double *stated = truths->dataset->objects.area;
+    for (size_t i = 0; i < truths->objects.count; i++) {
+        fm_scene_object *truth = &truths->objects.at[i];
+        FM_TRY(paint(state, truths, i, &state->masks.at[i], err));
+        const fm_extent extent = state->masks.at[i].extent;
+        bounds[i] = bounds_of(extent.box, truth->class_index);
+        if (!stated || isnan(stated[truth->object]))
+            truth->area = extent.area;
     }
     return FM_OK;
 }
 
-/* A truth that states no area has that of its mask, which is what COCO's files state. */
-static void settle_areas(fm_scene_side *truths, const kept_mask *masks)
+/* Several classes share a bit. */
+static uint64_t bit_of_class(uint32_t class_index)
 {
-    const double *stated = truths->dataset->objects.area;
-    for (size_t i = 0; i < truths->objects.count; i++) {
-        if (!stated || isnan(stated[truths->objects.at[i].object]))
-            truths->objects.at[i].area = masks[i].extent.area;
+    return UINT64_C(1) << class_index % 64;
+}
+
+static uint64_t classes_worth_painting(const fm_scene_side *truths)
+{
+    uint64_t classes = truths->objects.count > FEW_TRUTHS ? UINT64_MAX : 0;
+    for (size_t i = 0; i < truths->objects.count; i++)
+        classes |= bit_of_class(truths->objects.at[i].class_index);
+    return classes;
+}
+
+/* A box need not hold its object's mask, so bounds take painting. A detection of a class without
+ * truths seldom meets any, so it is left everywhere, to be painted if it does. So are all under a
+ * bar of 0, which masks that lie apart still pass. */
+static fm_status paint_detections(const fm_policy *policy, const fm_scene *scene,
+                                  scene_masks *state, fm_bounds *bounds, fm_error *err)
+{
+    const uint64_t classes = policy->bar[0] > 0 ? classes_worth_painting(&scene->truths) : 0;
+    kept_mask *masks = state->masks.at + scene->truths.objects.count;
+    for (size_t i = 0; i < scene->detections.objects.count; i++) {
+        const uint32_t class_index = scene->detections.objects.at[i].class_index;
+        masks[i].painted = false;
+        if (classes & bit_of_class(class_index))
+            FM_TRY(paint(state, &scene->detections, i, &masks[i], err));
+        bounds[i] = masks[i].painted
+                        ? bounds_of(masks[i].extent.box, class_index)
+                        : (fm_bounds){-INFINITY, -INFINITY, INFINITY, INFINITY, class_index};
     }
+    return FM_OK;
 }
 
 static fm_status begin(const fm_context *context, const fm_policy *policy, fm_scene *scene,
@@ -75,18 +117,15 @@ static fm_status begin(const fm_context *context, const fm_policy *policy, fm_sc
     if (!*state)
         *state = fm_alloc_zeroed(1, sizeof(scene_masks));
     scene_masks *painted = *state;
-    if (!painted || !FM_RESERVE(painted->runs, 1))
+    const size_t objects = scene->truths.objects.count + scene->detections.objects.count;
+    if (!painted || !FM_RESERVE(painted->runs, 1) || !FM_RESERVE(painted->masks, objects + 1))
         return fm_fail_memory(err);
 
-    painted->runs.count = painted->masks.count = 0;
-    FM_TRY(paint_side(context, scene, &scene->truths, painted, truths, err));
-    settle_areas(&scene->truths, painted->masks.at);
-    FM_TRY(paint_side(context, scene, &scene->detections, painted, detections, err));
-
-    /* Masks that lie apart still pass a bar of 0. */
-    for (size_t i = 0; policy->bar[0] <= 0 && i < scene->detections.objects.count; i++)
-        detections[i] = (fm_bounds){-INFINITY, -INFINITY, INFINITY, INFINITY, detections[i].kind};
-    return FM_OK;
+    painted->runs.count = 0;
+    FM_TRY(start_side(context, scene, &scene->truths, painted, err));
+    FM_TRY(paint_truths(&scene->truths, painted, truths, err));
+    FM_TRY(start_side(context, scene, &scene->detections, painted, err));
+    return paint_detections(policy, scene, painted, detections, err);
 }
 
 /* No more pixels are shared than either mask has, or than their boxes share. */
@@ -112,14 +151,15 @@ static fm_status measure(const fm_policy *policy, const fm_scene *scene, void *s
                          const fm_meeting *pairs, size_t count, fm_closeness *closeness,
                          fm_error *err)
 {
-    (void)err;
-    const scene_masks *painted = state;
+    scene_masks *painted = state;
     for (size_t i = 0; i < count; i++) {
-        const kept_mask *truths = painted->masks.at;
-        const kept_mask *detections = truths + scene->truths.objects.count;
+        const kept_mask *truth = &painted->masks.at[pairs[i].item];
+        kept_mask *detection = &painted->masks.at[scene->truths.objects.count + pairs[i].probe];
+        if (!detection->painted)
+            FM_TRY(paint(painted, &scene->detections, pairs[i].probe, detection, err));
+
         const bool crowd = scene->truths.objects.at[pairs[i].item].flags & FM_OBJECT_CROWD;
-        const double iou = iou_of(painted, &detections[pairs[i].probe], &truths[pairs[i].item],
-                                  crowd, policy->bar[0]);
+        const double iou = iou_of(painted, detection, truth, crowd, policy->bar[0]);
         closeness[i] = (fm_closeness){iou, fm_policy_reach(policy, iou)};
     }
     return FM_OK;

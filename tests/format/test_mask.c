@@ -196,6 +196,10 @@ TEST(what_may_not_be_a_mask_is_refused)
                                        "............"
                                        "2.2.2.2.2.2.")),
                     FM_ERROR_INPUT, "--mask-mode classes");
+    REQUIRE_FAILURE(load(draw("inverted.png", "############"
+                                              "#..###..####"
+                                              "############")),
+                    FM_ERROR_INPUT, "background");
 
     draw("masks/d.png", TWO_FRUIT);
     REQUIRE_OK(fm_picture_save(NULL, "photos/d.jpg", &(fm_picture){2, 2, 1, FM_UINT8, soft}, NULL));

@@ -87,7 +87,7 @@ TEST(counts_and_strings_keep_every_pixel)
     for (int round = 0; round < ROUNDS; round++) {
         const dense image = any_dense(&random, 1);
         fm_mask mask = mask_of(&image);
-        fm_counts counts = {0};
+        fm_run_lengths counts = {0};
         fm_buffer text = {0};
         REQUIRE(shows(&mask, &image) && fm_mask_put_counts(&mask, &counts));
         REQUIRE_OK(fm_mask_from_counts(&mask, counts.at, counts.count, &test_error));
