@@ -1,0 +1,96 @@
+"""`split`: sizes, groups, repeatability, and files that read back."""
+
+import json
+import random
+
+import pytest
+from PIL import Image
+
+PARTS = ("train", "val", "test")
+
+
+def dataset(path, names):
+    """COCO, with an apple in every other image."""
+    images = [{"id": i, "file_name": n, "width": 32, "height": 32} for i, n in enumerate(names)]
+    rows = [
+        {"id": i + 1, "image_id": i, "category_id": 1, "bbox": [1, 2, 8, 9]}
+        for i in range(0, len(names), 2)
+    ]
+    categories = [{"id": 1, "name": "apple"}]
+    path.write_text(json.dumps({"images": images, "annotations": rows, "categories": categories}))
+    return path
+
+
+def split(cli, source, out, *flags):
+    cli.run("split", source, "--out", out, *flags)
+    return [set((out / f"{part}.txt").read_text().splitlines()) for part in PARTS]
+
+
+@pytest.mark.parametrize(
+    ("count", "ratios", "sizes"),
+    [
+        (1838, "80,10,10", [1470, 183, 185]),
+        (10, "0.7,0.2,0.1", [7, 2, 1]),
+        (11, "3,1", [8, 3, 0]),
+        (3, "80,10,10", [1, 1, 1]),
+    ],
+)
+def test_every_image_lands_in_one_part(cli, tmp_path, count, ratios, sizes):
+    names = [f"{i}x.jpg" for i in range(count)]
+    parts = split(cli, dataset(tmp_path / "a.json", names), tmp_path / "o", "--ratios", ratios)
+    assert list(map(len, parts)) == sizes
+    assert set().union(*parts) == set(names)
+
+
+def test_the_draw_depends_on_the_seed_and_the_names_alone(cli, tmp_path):
+    names = [f"{i}.jpg" for i in range(20)]
+    source = dataset(tmp_path / "a.json", names)
+    shuffled = dataset(tmp_path / "b.json", random.Random(1).sample(names, len(names)))
+    parts = split(cli, source, tmp_path / "o", "--seed", 1)
+    assert parts == split(cli, shuffled, tmp_path / "o", "--seed", 1)
+    assert parts != split(cli, source, tmp_path / "o", "--seed", 2)
+    assert parts[1:] == [{"3.jpg", "7.jpg"}, {"0.jpg", "2.jpg"}]  # On every platform.
+
+
+@pytest.mark.parametrize("way", ["pattern", "manifest", "roboflow"])
+def test_groups_stay_together(cli, tmp_path, way):
+    rng = random.Random(2)
+    names = [f"t{t}_jpg.rf.{i}.jpg" for t in range(60) for i in range(rng.randint(1, 6))]
+    rows = "".join(f"{name};{name.split('_')[0]}\n" for name in names)
+    (tmp_path / "m.csv").write_text("Image;Tree\n" + rows)
+    flags = {"pattern": ["--group-by", r"^t(\d+)"], "manifest": ["--manifest", tmp_path / "m.csv"]}
+    parts = split(cli, dataset(tmp_path / "a.json", names), tmp_path / "o", *flags.get(way, []))
+    assert sum(len({name.split("_")[0] for name in part}) for part in parts) == 60
+    assert abs(len(parts[0]) - 0.8 * len(names)) <= 6
+
+
+def test_the_data_yaml_reads_back(cli, tmp_path):
+    names = [f"p{i}.png" for i in range(10)]
+    (tmp_path / "images").mkdir()
+    for i, name in enumerate(names):
+        Image.new("L", (32, 32), i).save(tmp_path / "images" / name)
+    source = dataset(tmp_path / "a.json", names)
+    made = cli.json("split", source, "--out", tmp_path / "one", "--to", "yolo")
+    again = cli.json("split", tmp_path / "one/data.yaml", "--out", tmp_path / "two", "--seed", 5)
+    assert not (tmp_path / "two/train").exists()
+
+    for folder, result in (("one", made), ("two", again)):
+        check = cli.json("check", tmp_path / folder / "data.yaml", "--split", ",".join(PARTS))
+        sizes = [
+            [(p["images"], p["objects"]) for p in rows]
+            for rows in (check["datasets"], result["parts"])
+        ]
+        assert sizes[0] == sizes[1]
+        assert (check["images"], check["objects"], check["classes"][0]["name"]) == (10, 5, "apple")
+        assert not any(finding["other"] for finding in check["findings"])
+
+    flags = ["--out", tmp_path / "one", "--to", "yolo", "--ratios", "4,3,3"]
+    assert "mixed in" in cli.refusal("split", source, *flags)
+
+
+def test_impossible_splits_are_refused(cli, tmp_path):
+    source = dataset(tmp_path / "a.json", ["a_1.jpg", "a_2.jpg", "b_1.jpg"])
+    assert "2 groups" in cli.refusal("split", source, "-o", tmp_path / "o", "--group-by", "^.")
+    for ratios in ("80", "80,-10,30", "0,0", "1,1,1,1"):
+        cli.run("split", source, "-o", tmp_path / "o", "--ratios", ratios, status=2)
+    assert not (tmp_path / "o").exists()
