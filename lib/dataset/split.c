@@ -116,11 +116,11 @@ static uint8_t neediest_part(const splitting *it, size_t groups_left)
 
     uint8_t best = 0;
     double most = -INFINITY;
-    for (uint8_t part = 0; part < FM_SPLIT_PARTS; part++) {
+    for (size_t part = 0; part < FM_SPLIT_PARTS; part++) {
         const double need = (double)it->target[part] - (double)parts[part].images;
         if (it->options.ratios[part] > 0 && (groups_left > empty || parts[part].groups == 0) &&
             need > most) {
-            best = part;
+            best = (uint8_t)part;
             most = need;
         }
     }

@@ -51,7 +51,7 @@ typedef struct fm_export_object {
 typedef struct fm_export_part {
     const char *path;
     const uint8_t *part_of; /* For each image; NULL takes all. */
-    uint8_t part;
+    size_t part;
 } fm_export_part;
 
 typedef struct fm_export fm_export;

@@ -35,7 +35,7 @@ static const fm_writer *own_writer(const fm_dataset *dataset)
 }
 
 static fm_export_part part_at(const fm_export *it, const fm_split *split, const char *folder,
-                              uint8_t part, fm_path *path)
+                              size_t part, fm_path *path)
 {
     fm_path_join(path, fm_span_of(folder), fm_span_of(split->parts[part].name));
     if (!it->writer->extension)
@@ -47,9 +47,9 @@ static fm_status write_labels(fm_export *it, const fm_split *split, const char *
 {
     fm_path path;
     FM_TRY(fm_export_survey(it));
-    for (uint8_t part = 0; part < FM_SPLIT_PARTS; part++)
+    for (size_t part = 0; part < FM_SPLIT_PARTS; part++)
         FM_TRY(fm_export_check_folder(it, part_at(it, split, folder, part, &path)));
-    for (uint8_t part = 0; part < FM_SPLIT_PARTS; part++) {
+    for (size_t part = 0; part < FM_SPLIT_PARTS; part++) {
         if (split->parts[part].images > 0)
             FM_TRY(fm_export_write(it, part_at(it, split, folder, part, &path)));
     }
@@ -80,7 +80,7 @@ static fm_status write_text(fm_export *it, const char *folder, const char *name,
 /* An empty part gets its list too, which replaces that of an earlier split. */
 static fm_status write_lists(fm_export *it, const fm_split *split, const char *folder)
 {
-    for (uint8_t part = 0; part < FM_SPLIT_PARTS; part++) {
+    for (size_t part = 0; part < FM_SPLIT_PARTS; part++) {
         fm_buffer_truncate(&it->text, 0);
         for (size_t i = 0; i < it->images.count; i++) {
             if (split->part_of[i] == part)
@@ -91,7 +91,7 @@ static fm_status write_lists(fm_export *it, const fm_split *split, const char *f
 
     fm_buffer_truncate(&it->text, 0);
     fm_buffer_printf(&it->text, "# Split by fruitmetrics with seed %" PRIu64 ".\n", split->seed);
-    for (uint8_t part = 0; part < FM_SPLIT_PARTS; part++) {
+    for (size_t part = 0; part < FM_SPLIT_PARTS; part++) {
         const char *name = split->parts[part].name;
         if (split->parts[part].images > 0)
             fm_buffer_printf(&it->text, "%s: %s.txt\n", name, name);
