@@ -8,9 +8,10 @@
 #include "codec/number.h"
 #include "codec/text.h"
 #include "format/conventions.h"
-#include "format/rows.h"
+#include "format/table.h"
 
 enum { FRAME, TRACK, LEFT, TOP, WIDTH, HEIGHT, CONFIDENCE, CLASS, VISIBILITY, UNUSED, FIELDS };
+enum { LINES_SAMPLED = 8 };
 
 typedef struct mot_file {
     const fm_input *input;
@@ -108,6 +109,14 @@ static fm_status read_row(const mot_file *file, size_t row, fm_error *err)
         err);
 }
 
+static size_t count_headings(const fm_csv *csv)
+{
+    size_t row = 0;
+    while (row < csv->rows.count && fm_table_is_heading(csv, row, FIELDS))
+        row++;
+    return row;
+}
+
 static fm_status read_video(fm_input *input, fm_dataset *dataset, fm_error *err)
 {
     /* A video's folder holds both its truth and some public detections. */
@@ -120,31 +129,45 @@ static fm_status read_video(fm_input *input, fm_dataset *dataset, fm_error *err)
     FM_TRY(fm_csv_parse(input->bytes, path.at, csv, err));
     const mot_file file = {input, csv, dataset, video_of(path)};
     dataset->traits |= FM_TRAIT_IMAGES_PARTIAL;
-    const bool has_header =
-        csv->rows.count > 0 && fm_csv_heading_is(fm_csv_cell(csv, 0, FRAME), "frame|frameid");
-    for (size_t row = has_header; row < csv->rows.count; row++)
+    for (size_t row = count_headings(csv); row < csv->rows.count; row++)
         FM_TRY(read_row(&file, row, err));
     return FM_OK;
 }
 
 /* A polygon in pixels has as many numbers, but none of them is a filler, a flag or a fraction. */
-static bool is_mot_row(const fm_csv *csv)
+static bool is_mot_row(const fm_csv *csv, size_t row)
 {
     double v[FIELDS];
     int64_t unused;
-    return csv->rows.count > 0 && csv->rows.at[0].width > VISIBILITY &&
-           read_values(csv, 0, v, NULL) == FM_OK && fm_integer_of(v[FRAME], &unused) &&
-           fm_integer_of(v[TRACK], &unused) && v[WIDTH] + v[HEIGHT] > 2 && v[VISIBILITY] <= 1 &&
-           v[UNUSED] <= 0;
+    return csv->rows.at[row].width > VISIBILITY && read_values(csv, row, v, NULL) == FM_OK &&
+           fm_integer_of(v[FRAME], &unused) && fm_integer_of(v[TRACK], &unused) &&
+           v[WIDTH] + v[HEIGHT] > 2 && v[VISIBILITY] <= 1 && v[UNUSED] <= 0;
+}
+
+/* A table with a header is left to say for itself what its columns are. */
+static bool has_mot_rows(const fm_csv *csv)
+{
+    const size_t first = count_headings(csv);
+    if (first > 0 && csv->rows.at[first - 1].width > HEIGHT)
+        return false;
+    for (size_t row = first; row < csv->rows.count; row++) {
+        if (is_mot_row(csv, row))
+            return true;
+    }
+    return false;
 }
 
 static fm_confidence recognize(const fm_sample *sample)
 {
-    fm_span rest = fm_span_trim(sample->bytes);
+    fm_span rest = sample->bytes;
     fm_span line;
+    for (size_t i = 0; i < LINES_SAMPLED; i++)
+        fm_text_next_line(&rest, &line);
+
     fm_csv csv = {0};
-    const bool is_mot = fm_is_digit(rest.at[0]) && fm_text_next_line(&rest, &line) &&
-                        fm_csv_parse(line, NULL, &csv, NULL) == FM_OK && is_mot_row(&csv);
+    const fm_span start = {sample->bytes.at, sample->bytes.length - rest.length};
+    const bool is_mot = !fm_is_markup(start) && fm_csv_parse(start, NULL, &csv, NULL) == FM_OK &&
+                        has_mot_rows(&csv);
     fm_csv_release(&csv);
     return is_mot ? FM_LIKELY : FM_FOREIGN;
 }

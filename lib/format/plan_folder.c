@@ -15,7 +15,7 @@ fm_status fm_files_list(const fm_context *context, const char *folder, fm_files 
 bool fm_is_companion(const fm_plan *plan, fm_span path)
 {
     const fm_span stem = fm_path_stem(path);
-    if (stem.length == 0 || fm_is_digit(stem.at[stem.length - 1]))
+    if (stem.length == 0 || (fm_is_digit(stem.at[stem.length - 1]) && !fm_usual_split(stem)))
         return false;
     if (fm_is_one_of(stem, "classes class_names label_names notes license licence requirements "
                            "readme readme.dataset readme.roboflow"))

@@ -3,7 +3,10 @@
 #include "codec/number.h"
 #include "format/conventions.h"
 
-static const fm_oddity SKIPPED = {"rows-skipped", "rows without geometry", "they were passed over"};
+const fm_oddity fm_rows_skipped = {"rows-skipped", "rows without geometry",
+                                   "they were passed over"};
+static const fm_oddity RECOUNTED = {"repeated-image", "rows that count an image again",
+                                    "their counts were added up"};
 
 typedef struct row_reader {
     const fm_input *input;
@@ -11,7 +14,7 @@ typedef struct row_reader {
     fm_csv *csv;
     fm_dataset *dataset;
     size_t row;
-    uint32_t image;
+    uint32_t image, first_image;
     fm_span image_name; /* Of the row before, which the next is likely to share. */
 } row_reader;
 
@@ -273,18 +276,27 @@ static bool lacks_geometry(const row_reader *reader)
     return empty;
 }
 
-/* A row that gives nothing but its image says that the image has no objects. */
+/* A row that gives nothing but its image says that the image has no objects. Among the names of
+ * pictures, other text is more likely a footnote. */
+static bool is_empty_image(const row_reader *reader)
+{
+    const bool among_pictures = reader->dataset->images.at[reader->first_image].name != FM_NO_TEXT;
+    return fm_row_layout_has(reader->layout, FM_FIELD_IMAGE) &&
+           (!among_pictures || fm_is_picture_name(reader->image_name)) &&
+           cell_of(reader, FM_FIELD_SCORE).length == 0 &&
+           cell_of(reader, FM_FIELD_CLASS).length == 0 &&
+           cell_of(reader, FM_FIELD_NAME).length == 0;
+}
+
 static fm_status pass_over(const row_reader *reader, fm_error *err)
 {
-    if (fm_row_layout_has(reader->layout, FM_FIELD_IMAGE) &&
-        cell_of(reader, FM_FIELD_SCORE).length == 0 &&
-        cell_of(reader, FM_FIELD_CLASS).length == 0 && cell_of(reader, FM_FIELD_NAME).length == 0)
+    if (is_empty_image(reader))
         return FM_OK;
     if (!reader->input->options->skip_empty_rows)
         return fm_refuse(err, place_of(reader),
                          "the row has no geometry; remove it, or pass such rows over with "
                          "--skip-empty-rows");
-    fm_tally_add(&reader->dataset->oddities, &SKIPPED, place_of(reader), 1);
+    fm_tally_add(&reader->dataset->oddities, &fm_rows_skipped, place_of(reader), 1);
     return FM_OK;
 }
 
@@ -318,23 +330,35 @@ static bool repeats_header(const fm_csv *csv, size_t row)
     return same;
 }
 
-static fm_status read_row(row_reader *reader, fm_error *err)
+/* Among counts for each image, one row may be a spreadsheet's sum, or a second count. */
+static fm_status check_counted_image(const row_reader *reader, bool is_new, fm_error *err)
 {
-    if (repeats_header(reader->csv, reader->row))
+    const fm_row_layout *layout = reader->layout;
+    if (!fm_row_layout_has(layout, FM_FIELD_COUNT) || !fm_row_layout_has(layout, FM_FIELD_IMAGE))
         return FM_OK;
-    FM_TRY(check_width(reader, err));
-    FM_TRY(read_image(reader, err));
-    if (reader->layout->geometry != FM_NO_GEOMETRY)
-        return lacks_geometry(reader) ? pass_over(reader, err) : read_object(reader, err);
-    if (!fm_row_layout_has(reader->layout, FM_FIELD_COUNT) ||
-        !fm_row_layout_has(reader->layout, FM_FIELD_IMAGE))
-        return read_count(reader, err);
-
-    /* A spreadsheet's last row often sums the others. */
     if (fm_csv_heading_is(reader->image_name, "total|totals|sum|grandtotal|mean|average"))
         return fm_refuse(err, place_of(reader),
                          "the row \"%.*s\" sums up the others, and is no image; remove it",
                          FM_QUOTE(reader->image_name));
+    if (!is_new && !fm_row_layout_has(layout, FM_FIELD_CLASS) &&
+        !fm_row_layout_has(layout, FM_FIELD_NAME))
+        fm_tally_add(&reader->dataset->oddities, &RECOUNTED, place_of(reader), 1);
+    return FM_OK;
+}
+
+static fm_status read_row(row_reader *reader, fm_error *err)
+{
+    if (repeats_header(reader->csv, reader->row))
+        return FM_OK;
+    const size_t images = reader->dataset->images.count;
+    FM_TRY(check_width(reader, err));
+    FM_TRY(read_image(reader, err));
+    if (reader->first_image == FM_NONE)
+        reader->first_image = reader->image;
+
+    if (reader->layout->geometry != FM_NO_GEOMETRY)
+        return lacks_geometry(reader) ? pass_over(reader, err) : read_object(reader, err);
+    FM_TRY(check_counted_image(reader, reader->image == images, err));
     return read_count(reader, err);
 }
 
@@ -342,8 +366,11 @@ fm_status fm_rows_read(fm_input *input, const fm_row_layout *layout, fm_dataset 
                        fm_error *err)
 {
     fm_rows_scratch *scratch = input->scratch;
-    row_reader reader = {
-        .input = input, .layout = layout, .csv = &scratch->csv, .dataset = dataset};
+    row_reader reader = {.input = input,
+                         .layout = layout,
+                         .csv = &scratch->csv,
+                         .dataset = dataset,
+                         .first_image = FM_NONE};
     if (fm_row_layout_has(layout, FM_FIELD_IMAGE))
         dataset->traits |= FM_TRAIT_IMAGES_PARTIAL;
     else if ((reader.image = fm_input_image(input, dataset)) == FM_NONE)

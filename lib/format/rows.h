@@ -68,6 +68,8 @@ typedef struct fm_rows_scratch {
     fm_duplicate_slots slots;
 } fm_rows_scratch;
 
+extern const fm_oddity fm_rows_skipped;
+
 void fm_rows_release_scratch(void *scratch);
 
 /* Reads the body of the scratch's table. Without an image column, the input is one image. Columns

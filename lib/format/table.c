@@ -242,7 +242,7 @@ static fm_status finish(const fm_loaded *loaded, fm_dataset *dataset, fm_error *
 static fm_confidence recognize(const fm_sample *sample)
 {
     fm_span text = fm_span_trim(sample->bytes);
-    if (strchr("{[<", text.at[0]))
+    if (fm_is_markup(text))
         return FM_FOREIGN;
     while (!sample->whole && text.length > 0 && text.at[text.length - 1] != '\n' &&
            text.at[text.length - 1] != '\r')

@@ -14,6 +14,13 @@ typedef struct fm_table_guess {
 /* Joins the words of a class name that starts a row. */
 fm_table_guess fm_table_guess_columns(fm_csv *csv);
 
+/* Whether text starts as JSON or XML does. */
+static inline bool fm_is_markup(fm_span text)
+{
+    text = fm_span_trim(text);
+    return text.length > 0 && strchr("{[<", text.at[0]);
+}
+
 /* Whether a row near the top is mostly numbers. */
 bool fm_table_has_numbers(const fm_csv *csv);
 

@@ -13,6 +13,7 @@
 
 #include "codec/number.h"
 #include "codec/text.h"
+#include "format/rows.h"
 
 enum { BOX_FIELDS = 5, LINES_SAMPLED = 8 };
 
@@ -23,7 +24,6 @@ static const fm_oddity OVERSHOOT = {"overshoot", "rows with a value outside 0 to
                                     "they were read as they are, without clipping"};
 static const fm_oddity MIXED = {"mixed-rows", "files that mix boxes and polygons",
                                 "each row was read as what it is"};
-static const fm_oddity SKIPPED = {"rows-skipped", "rows without geometry", "they were passed over"};
 
 typedef struct yolo_file {
     const fm_input *input;
@@ -280,7 +280,7 @@ static fm_status read_row(yolo_file *file, fm_yolo_row row, fm_error *err)
     const double *fields = file->scratch->numbers.at + row.first;
     const fm_place place = fm_input_place(file->input, row.line);
     if (row.width <= 2 && options->skip_empty_rows) {
-        fm_tally_add(&file->dataset->oddities, &SKIPPED, place, 1);
+        fm_tally_add(&file->dataset->oddities, &fm_rows_skipped, place, 1);
         return FM_OK;
     }
     bool is_pose;

@@ -29,6 +29,8 @@ TEST(circles_points_and_counts)
     REQUIRE_ROWS(table("name,count\na,12\nb,0"), "a fruit =12; b fruit =0");
     REQUIRE_ROWS(table("Image Name,Prediction,Confidence\na.jpg,apple,0.9"), "a.jpg apple =1");
     REQUIRE_REFUSAL(table("image,count\na,12\nTotal,12"), "sums up");
+    REQUIRE_ROWS(table("image,count\na,1\na,2"), "a fruit =1; a fruit =2");
+    require_note("repeated-image", "t.csv:3");
     REQUIRE_REFUSAL(table("image,count\na,-1"), "negative");
     REQUIRE_REFUSAL(table("image,x,y,w\na,1,2,3"), "no header names");
 }
@@ -117,6 +119,8 @@ TEST(rows_that_lack_something_are_refused)
 {
     REQUIRE_REFUSAL(table("image,class,x,y\na,pear,1,2\n,pear,3,4"),
                     "t.csv:3: the row names no image");
+    REQUIRE_REFUSAL(table("image,x,y\na.jpg,1,2\nchecked in May"),
+                    "t.csv:3: the row has no geometry");
     REQUIRE_REFUSAL(table("image,class,x,y\na,,1,2"), "no class");
     REQUIRE_REFUSAL(table("image,class,x,y\na,pear,,"), "--skip-empty-rows");
     REQUIRE_REFUSAL(table("image,class,x,y\na,pear,1,"), "column 4 (y)");
@@ -146,6 +150,13 @@ TEST(mot_rows)
                  "1 fruit 10 10 20 20 @0.9");
     REQUIRE_REFUSAL(try_load_text("v.txt", "1,1,9,9,9,9,1,-1,-1,-1\n2,1,9", NULL),
                     "v.txt:2: a MOT row");
+}
+
+TEST(mot_may_have_a_title_but_no_header)
+{
+    REQUIRE_ROWS(table("Row 7\n\"4\";1;10;10;20,5;20;1;2;1"), "4 2 10 10 20.5 20 #1");
+    REQUIRE_ROWS(table("frame,track,x1,y1,x2,y2,conf,class,seen\n4,1,10,10,30,30,.9,2,1"),
+                 "4 2 10 10 20 20 @0.9 #1");
 }
 
 TEST(videos_of_a_folder_have_their_own_frames)
