@@ -41,7 +41,6 @@ static fm_status run(cli_session *session, void *data)
     models->needs_datasets = true;
     models->needs_shapes = settings->options.marks == FM_DRAW_OUTLINES;
     fm_status status = cli_models_score(session, models);
-    settings->options.loaded_with = &models->reading;
     if (status == FM_OK)
         status = fm_draw(session->context, models->truth, models->at, &settings->options,
                          settings->out, &drawings, session->err);

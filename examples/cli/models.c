@@ -30,7 +30,8 @@ static fm_status list_models(cli_session *session, cli_models *models)
     models->count = count;
     for (size_t i = 0; i < count; i++)
         models->at[i] = (fm_model){.name = models->names.at[i < named ? i : 0],
-                                   .path = session->operands[i + 1]};
+                                   .path = session->operands[i + 1],
+                                   .loaded_with = &models->reading};
     return FM_OK;
 }
 

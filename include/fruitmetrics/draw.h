@@ -24,8 +24,6 @@ typedef struct fm_draw_options {
     bool no_caption;   /* The drawing then has exactly the photo's size. */
     uint32_t max_side; /* Shrink a photo with a longer side. 0, the default, never does. */
     uint32_t worst;    /* fm_draw() takes only so many images, those with the most errors. */
-    /* How the predictions were loaded. If that was from heatmaps, they are shown too. */
-    const fm_load_options *loaded_with;
 } fm_draw_options;
 
 FM_API void fm_draw_options_init(fm_draw_options *options, size_t size);

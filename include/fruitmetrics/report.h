@@ -15,6 +15,8 @@ typedef struct fm_model {
     const char *path; /* Where the predictions came from, or NULL. */
     const fm_result *result;
     const fm_dataset *predictions; /* May be NULL; see fm_report_new(). */
+    /* How they were loaded, or NULL. With it, drawings show the heatmaps that peaks came from. */
+    const fm_load_options *loaded_with;
 } fm_model;
 
 typedef struct fm_report_options {
@@ -29,7 +31,7 @@ FM_API void fm_report_options_init(fm_report_options *options, size_t size);
 typedef struct fm_report fm_report;
 
 /* Gathers models that were scored against one truth by the same rules. The report borrows their
- * results and the datasets until it is freed, and copies the rest. The datasets may be NULL. */
+ * results, datasets and load options until it is freed. The datasets may be NULL. */
 FM_API fm_status fm_report_new(fm_context *context, const fm_dataset *truth, const fm_model *models,
                                size_t count, const fm_report_options *options, fm_report **report,
                                fm_error *err);

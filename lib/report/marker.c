@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "eval/result.h"
+#include "format/heatmap.h"
 #include "report/canvas.h"
 
 #define PLAIN_SIDE 960 /* The longer side of a ground, at most, when there is no photo. */
@@ -90,6 +91,28 @@ static fm_status lay_ground(fm_marker *marker, fm_picture *photo, fm_error *err)
     }
     marker->zoom = (fm_xy){photo->width / extent.x, photo->height / extent.y};
     return FM_OK;
+}
+
+static fm_status lay_heatmap(const fm_marker *marker, fm_picture *photo, fm_error *err)
+{
+    const fm_model *model = marker->subject->model;
+    const uint32_t image = marker->scene.joined.predicted;
+    fm_picture map = {0};
+    if (model->loaded_with && image != FM_NONE)
+        FM_TRY(fm_heatmap_shade(marker->context, model->predictions, image, model->loaded_with,
+                                &map, err));
+    if (!map.pixels)
+        return FM_OK;
+
+    if (!photo->pixels) {
+        *photo = fm_canvas_new(photo->width, photo->height);
+        if (photo->pixels)
+            fm_canvas_fill(photo, (fm_box){0, 0, photo->width, photo->height}, FM_SKETCH_GROUND);
+    }
+    if (photo->pixels)
+        fm_canvas_glow(photo, &map);
+    fm_free(map.pixels);
+    return fm_allocated(photo->pixels, err);
 }
 
 /* The mean side of the truths' boxes, in the drawing's pixels. */
@@ -222,6 +245,8 @@ fm_status fm_marker_sketch(fm_marker *marker, fm_judged_image judged, fm_picture
     fm_status status = match_scene(marker, judged.image, err);
     if (status == FM_OK)
         status = lay_ground(marker, &photo, err);
+    if (status == FM_OK)
+        status = lay_heatmap(marker, &photo, err);
     fm_sketch_release(&marker->sketch);
     fm_sketch_start(&marker->sketch, photo, status == FM_OK ? fruit_size(marker) : 0);
     FM_TRY(status);

@@ -87,6 +87,13 @@ static void describe_answer(fm_document *document, const fm_report *report)
     }
     describe_ranking(document, by, best, best_but(report, by, best));
     describe_in_plain_words(document, best, report->count == 1);
+
+    /* The best detector is often not the best counter. */
+    const yardstick *by_count = &yardsticks[FM_LENGTH(yardsticks) - 1];
+    const fm_model *counter = best_but(report, by_count, NULL);
+    if (counter && measure(by_count, counter) < measure(by_count, best))
+        fm_document_sentence(document, "%s counts best, off by %.2f an image against %.2f.",
+                             counter->name, measure(by_count, counter), measure(by_count, best));
 }
 
 static fm_status describe(const fm_context *context, fm_document *document, const fm_report *report,

@@ -3,7 +3,7 @@
 #include "report/marker.h"
 #include "report/report.h"
 
-enum { PICTURES_IN_ALL = 12, MOST_FOR_A_MODEL = 6, PICTURE_SIDE = 640, POINTS_IN_ALL = 150000 };
+enum { PICTURES_IN_ALL = 12, IN_A_ROW = 3, PICTURE_SIDE = 640, POINTS_IN_ALL = 150000 };
 
 /* A report is no place to fail for one unreadable picture: its marks go on grey. */
 static fm_status load_photo(const fm_marker *marker, size_t image, fm_picture *photo, fm_error *err)
@@ -46,7 +46,9 @@ static fm_status add_model(const fm_context *context, fm_document *document,
                            const fm_report *report, fm_subject *subject, bool *introduced,
                            fm_error *err)
 {
-    const size_t share = fm_min(fm_max(PICTURES_IN_ALL / report->count, 1), MOST_FOR_A_MODEL);
+    const size_t share = report->count <= 2                            ? 2 * IN_A_ROW
+                         : report->count * IN_A_ROW <= PICTURES_IN_ALL ? IN_A_ROW
+                                                                       : 1;
     subject->most_points = POINTS_IN_ALL / (share * report->count);
     fm_judged_image *images = fm_subject_images(subject, true);
     fm_marker marker = {.context = context, .subject = subject};

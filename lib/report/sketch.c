@@ -6,14 +6,14 @@
 
 /* A line's width is a share of the fruit's size, between two shares of the photo's longer side. */
 #define LINES_IN_A_FRUIT 14.0
-#define FEWEST_LINES_IN_A_SIDE 220.0
+#define FEWEST_LINES_IN_A_SIDE 300.0
 #define MOST_LINES_IN_A_SIDE 600.0
 #define THINNEST_LINE 1.25
 #define SYMBOL_RADIUS 3.5 /* In lines. */
 #define PIXELS_PER_LABEL_DOT 700.0
 #define WHITE 0xFFFFFF
 
-enum { RING_SIDES = 16, CAPTION_CELLS = 42, KEY_CELLS = 3, STRIP_DOTS = 15 };
+enum { RING_SIDES = 16, CAPTION_CELLS = 48, KEY_CELLS = 3, STRIP_DOTS = 15 };
 
 const fm_ink_style fm_ink_styles[FM_INKS] = {
     [FM_INK_IGNORED] = {0xC8C8C8, 0.5, 1, 0},
@@ -108,23 +108,40 @@ void fm_sketch_add_center(fm_sketch *sketch, fm_ink ink, fm_xy center)
     add_symbol(sketch, ink, center, SYMBOL_RADIUS * sketch->line);
 }
 
-static void inscribe(fm_sketch *sketch, fm_xy corner, unsigned scale, fm_colour colour,
-                     const char *text)
+static fm_inscription inscription_of(const char *text, unsigned scale, fm_colour colour)
 {
-    const fm_inscription words = {
-        {floor(corner.x), floor(corner.y)}, scale, colour, sketch->text.length};
+    const fm_box box = {0, 0, (double)fm_font_width(text) * scale,
+                        (double)FM_FONT_CELL_HEIGHT * scale};
+    return (fm_inscription){.box = box, .scale = scale, .colour = colour};
+}
+
+static void inscribe(fm_sketch *sketch, fm_inscription words, const char *text)
+{
+    words.text = sketch->text.length;
     fm_buffer_append(&sketch->text, text, strlen(text) + 1);
     if (!FM_PUSH(sketch->inscriptions, words))
         sketch->text.failed = true;
 }
 
+static bool is_clear(const fm_sketch *sketch, fm_box box)
+{
+    for (size_t i = 0; i < sketch->inscriptions.count; i++) {
+        const fm_box other = sketch->inscriptions.at[i].box;
+        if (box.x < other.x + other.w && other.x < box.x + box.w && box.y < other.y + other.h &&
+            other.y < box.y + box.h)
+            return false;
+    }
+    return true;
+}
+
 void fm_sketch_add_label(fm_sketch *sketch, fm_ink ink, fm_xy above, const char *text)
 {
     const unsigned scale = (unsigned)ceil(longer_side(sketch) / PIXELS_PER_LABEL_DOT);
-    const fm_xy size = {(double)fm_font_width(text) * scale, (double)FM_FONT_CELL_HEIGHT * scale};
-    const fm_xy corner = {fmax(fmin(above.x, sketch->width - size.x), 0),
-                          fmax(fmin(above.y, sketch->height) - size.y, 0)};
-    inscribe(sketch, corner, scale, fm_ink_styles[ink].colour, text);
+    fm_inscription words = inscription_of(text, scale, fm_ink_styles[ink].colour);
+    words.box.x = floor(fmax(fmin(above.x, sketch->width - words.box.w), 0));
+    words.box.y = floor(fmax(fmin(above.y, sketch->height) - words.box.h, 0));
+    if (is_clear(sketch, words.box))
+        inscribe(sketch, words, text);
 }
 
 /* ---- The caption */
@@ -166,8 +183,9 @@ static void add_strip(fm_sketch *sketch, const caption_item *items, size_t count
     size_t dots = FM_FONT_CELL_WIDTH;
     for (size_t i = 0; i < count; i++)
         dots += item_dots(&items[i]);
-    const size_t usual = fm_max(dots, (size_t)CAPTION_CELLS * FM_FONT_CELL_WIDTH);
-    const unsigned scale = (unsigned)fm_max(1, sketch->width / usual);
+    const size_t usual = (size_t)CAPTION_CELLS * FM_FONT_CELL_WIDTH;
+    const unsigned scale =
+        (unsigned)fm_max(1, fm_min((sketch->width + usual / 2) / usual, sketch->width / dots));
     const double cell = (double)FM_FONT_CELL_WIDTH * scale;
 
     fm_xy at = {cell, sketch->height + STRIP_DOTS * scale / 2.0};
@@ -177,8 +195,10 @@ static void add_strip(fm_sketch *sketch, const caption_item *items, size_t count
         const double indent = items[i].ink == FM_INKS ? 0 : KEY_CELLS * cell;
         if (indent > 0)
             add_key(sketch, items[i].ink, at, indent - cell / 2, centers);
-        inscribe(sketch, (fm_xy){at.x + indent, at.y - FM_FONT_CELL_HEIGHT * scale / 2.0}, scale,
-                 WHITE, items[i].text);
+        fm_inscription words = inscription_of(items[i].text, scale, WHITE);
+        words.box.x = at.x + indent;
+        words.box.y = at.y - words.box.h / 2;
+        inscribe(sketch, words, items[i].text);
         at.x += (double)item_dots(&items[i]) * scale;
     }
 }

@@ -32,8 +32,8 @@ typedef struct fm_stroke {
 
 /* Words on a dark ground. */
 typedef struct fm_inscription {
-    fm_xy corner; /* The top left. */
-    unsigned scale;
+    fm_box box;
+    unsigned scale; /* Pixels to a dot of the font. */
     fm_colour colour;
     size_t text;
 } fm_inscription;
@@ -58,6 +58,8 @@ void fm_sketch_add_box(fm_sketch *sketch, fm_ink ink, fm_box box);
 void fm_sketch_add_ring(fm_sketch *sketch, fm_ink ink, const double *xy, size_t numbers,
                         fm_xy scale);
 void fm_sketch_add_center(fm_sketch *sketch, fm_ink ink, fm_xy center);
+
+/* A label that would cover another is left out. */
 void fm_sketch_add_label(fm_sketch *sketch, fm_ink ink, fm_xy above, const char *text);
 
 /* Adds the strip with the figures and their keys. It comes last. */

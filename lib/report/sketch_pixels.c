@@ -3,7 +3,6 @@
 
 #include "codec/picture.h"
 #include "report/canvas.h"
-#include "report/font.h"
 #include "report/sketch.h"
 
 /* Dashes run on from one side of a stroke to the next. */
@@ -41,12 +40,9 @@ static void paint_ink(fm_picture *canvas, const fm_sketch *sketch, fm_ink ink, f
 static void paint_inscription(fm_picture *canvas, const fm_sketch *sketch,
                               const fm_inscription *words)
 {
-    const char *text = sketch->text.at + words->text;
-    const fm_box ground = {words->corner.x, words->corner.y,
-                           (double)fm_font_width(text) * words->scale,
-                           (double)FM_FONT_CELL_HEIGHT * words->scale};
-    fm_canvas_fill(canvas, ground, FM_SKETCH_STRIP);
-    fm_canvas_text(canvas, words->corner, words->scale, words->colour, text);
+    fm_canvas_fill(canvas, words->box, FM_SKETCH_STRIP);
+    fm_canvas_text(canvas, (fm_xy){words->box.x, words->box.y}, words->scale, words->colour,
+                   sketch->text.at + words->text);
 }
 
 static void paint(fm_picture *canvas, const fm_sketch *sketch)

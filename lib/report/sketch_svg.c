@@ -1,8 +1,8 @@
 /* A sketch as an SVG that holds its photo. */
 #include <inttypes.h>
+#include <math.h>
 
 #include "codec/picture.h"
-#include "report/font.h"
 #include "report/sketch.h"
 
 #define DOTS_PER_EM 8.5
@@ -81,9 +81,8 @@ static void put_inscription(const fm_sketch *sketch, const fm_inscription *words
 {
     const char *text = sketch->text.at + words->text;
     const fm_lettering lettering = {.size = DOTS_PER_EM * words->scale, .colour = words->colour};
-    const fm_box ground = {words->corner.x, words->corner.y,
-                           fm_svg_text_width(lettering, text) + words->scale,
-                           (double)FM_FONT_CELL_HEIGHT * words->scale};
+    fm_box ground = words->box;
+    ground.w = fmax(ground.w, fm_svg_text_width(lettering, text) + words->scale);
     fm_svg_put_rectangle(out, ground, FM_SKETCH_STRIP);
     fm_svg_put_text(out, (fm_xy){ground.x + words->scale, ground.y + ground.h / 2}, lettering,
                     text);

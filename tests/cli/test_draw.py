@@ -58,6 +58,24 @@ def test_centres_and_outlines_follow_the_matching(cli, tmp_path):
     assert w < 12
 
 
+@pytest.mark.parametrize("kind", ["npy", "png"])
+def test_a_smaller_heatmap_glows_under_its_peak(cli, tmp_path, kind):
+    y, x = np.mgrid[:50, :50]
+    heat = np.exp(-((x - 29.5) ** 2 + (y - 9.5) ** 2) / (2 * 4**2))
+    (tmp_path / "maps").mkdir()
+    if kind == "npy":
+        np.save(tmp_path / "maps/a.npy", heat)
+    else:
+        Image.fromarray((255 * heat).round().astype("uint8")).save(tmp_path / "maps/a.png")
+    truth = write_truth(tmp_path / "truth.json", [(0, 0, [50, 10, 20, 20])])
+    words = truth, tmp_path / "maps", "--sigma", 4, "--match", "center", "--no-caption"
+    pixels = drawn(cli, tmp_path, *words, *with_photo(tmp_path))
+    x, y, w, h = box_of(pixels, BLUE)
+    assert (x + w / 2, y + h / 2) == (60, 20)
+    assert pixels[20, 60].min() > 200
+    assert pixels[90, 10] == pytest.approx(0.6 * np.array(LEAF), abs=2)
+
+
 def test_marks_shrink_with_the_photo_and_fit_one_of_another_size(cli, tmp_path):
     words = *hit_alarm_and_miss(tmp_path), *with_photo(tmp_path, (400, 400)), "--no-caption"
     pixels = drawn(cli, tmp_path, *words, "--max-side", 200)
