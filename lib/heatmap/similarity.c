@@ -5,16 +5,6 @@
 
 enum { TILE_SIDE_LEAST = 96, PIXELS_A_THREAD = 1 << 15, DIGIT_BITS = 11 };
 
-static double similarity_of(double height, double blurred)
-{
-    return height * blurred / sqrt(height * height + blurred * blurred + 1e-8);
-}
-
-static double height_of(const fm_plane *plane, float sample)
-{
-    return sample > 0 ? sample * plane->gain : 0;
-}
-
 bool fm_similarity_at(const fm_plane *plane, const fm_taps *wide, size_t x, size_t y,
                       fm_blur_space *space, double *similarity)
 {
@@ -24,8 +14,8 @@ bool fm_similarity_at(const fm_plane *plane, const fm_taps *wide, size_t x, size
     if (!window.at)
         return false;
     const float middle = window.at[(ptrdiff_t)wide->radius * (window.pitch + 1)];
-    *similarity =
-        similarity_of(height_of(plane, middle), plane->blur->at_point(wide, &window) * plane->gain);
+    *similarity = fm_similarity_of(fm_at_least(middle, 0) * plane->gain,
+                                   plane->blur->at_point(wide, &window) * plane->gain);
     return true;
 }
 
@@ -49,9 +39,7 @@ static bool fill_tile(const map_job *job, fm_rect tile, fm_blur_space *space)
     for (size_t y = 0; y < tile.height; y++) {
         const float *row = samples.at + (ptrdiff_t)y * samples.pitch;
         float *out = job->map + ((size_t)tile.top + y) * plane->samples.width + tile.left;
-        for (size_t x = 0; x < tile.width; x++)
-            out[x] =
-                (float)similarity_of(height_of(plane, row[x]), blurred.at[y * blurred.pitch + x]);
+        plane->blur->similarity(row, plane->gain, blurred.at + y * blurred.pitch, tile.width, out);
     }
     return true;
 }

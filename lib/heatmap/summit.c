@@ -6,8 +6,14 @@
 /* D around a pixel. Past the map's edge it is mirrored, so it repeats the pixels inside. */
 typedef struct neighbourhood {
     size_t x, y;
-    float at[3][3];
+    const double *middle;
+    ptrdiff_t pitch;
 } neighbourhood;
+
+static float height_at(const neighbourhood *around, ptrdiff_t right, ptrdiff_t down)
+{
+    return (float)around->middle[down * around->pitch + right];
+}
 
 bool fm_summits_offer(const fm_search *search, fm_candidate candidate, fm_scout *scout)
 {
@@ -20,24 +26,22 @@ bool fm_summits_offer(const fm_search *search, fm_candidate candidate, fm_scout 
     return candidate.similarity < search->min_similarity || FM_PUSH(scout->candidates, candidate);
 }
 
-static bool has_higher_neighbour(const neighbourhood *around)
+/* Of the neighbours inside the map; -1 if any is higher. Flat tops call it for each of their
+ * pixels, so it is unrolled and has no branches. */
+static int equal_neighbours(const neighbourhood *around, const fm_strided *map)
 {
-    bool higher = false;
-    for (size_t row = 0; row < 3; row++)
-        for (size_t column = 0; column < 3; column++)
-            higher |= around->at[row][column] > around->at[1][1];
-    return higher;
-}
-
-static uint32_t equal_neighbours(const neighbourhood *around, const fm_strided *map)
-{
-    const size_t last_row = around->y + 1 < map->height ? 2 : 1;
-    const size_t last_column = around->x + 1 < map->width ? 2 : 1;
-    uint32_t equals = 0;
-    for (size_t row = around->y == 0; row <= last_row; row++)
-        for (size_t column = around->x == 0; column <= last_column; column++)
-            equals += around->at[row][column] == around->at[1][1];
-    return equals - 1;
+    const int has_row[] = {around->y > 0, 1, around->y + 1 < map->height};
+    const int has_column[] = {around->x > 0, 1, around->x + 1 < map->width};
+    const float middle = height_at(around, 0, 0);
+    float highest = middle;
+    int equals = -1;
+#pragma GCC unroll 9
+    for (int i = 0; i < 9; i++) {
+        const float height = height_at(around, i % 3 - 1, i / 3 - 1);
+        highest = height > highest ? height : highest;
+        equals += (height >= middle) & has_column[i % 3] & has_row[i / 3];
+    }
+    return highest > middle ? -1 : equals;
 }
 
 /* Where the parabola through three values peaks, measured from the middle one. */
@@ -48,15 +52,16 @@ static double vertex(double before, double middle, double after)
 
 static fm_candidate lone_candidate(const neighbourhood *around, const fm_strided *map)
 {
-    const float(*at)[3] = around->at;
+    const float middle = height_at(around, 0, 0);
     const bool inside_x = around->x > 0 && around->x + 1 < map->width;
     const bool inside_y = around->y > 0 && around->y + 1 < map->height;
-    return (fm_candidate){.x = (double)around->x,
-                          .y = (double)around->y,
-                          .shift_x = inside_x ? vertex(at[1][0], at[1][1], at[1][2]) : 0,
-                          .shift_y = inside_y ? vertex(at[0][1], at[1][1], at[2][1]) : 0,
-                          .height = at[1][1],
-                          .pixel = (uint32_t)(around->y * map->width + around->x)};
+    return (fm_candidate){
+        .x = (double)around->x,
+        .y = (double)around->y,
+        .shift_x = inside_x ? vertex(height_at(around, -1, 0), middle, height_at(around, 1, 0)) : 0,
+        .shift_y = inside_y ? vertex(height_at(around, 0, -1), middle, height_at(around, 0, 1)) : 0,
+        .height = middle,
+        .pixel = (uint32_t)(around->y * map->width + around->x)};
 }
 
 static bool add_flat_pixel(const neighbourhood *around, uint32_t equals, fm_scout *scout)
@@ -70,18 +75,18 @@ static bool add_flat_pixel(const neighbourhood *around, uint32_t equals, fm_scou
         }
     }
     return FM_PUSH(scout->flats, (fm_flat){(uint32_t)around->x, (uint32_t)around->y, 1,
-                                           around->at[1][1], equals});
+                                           height_at(around, 0, 0), equals});
 }
 
 static bool examine_pixel(const fm_search *search, const neighbourhood *around, fm_scout *scout)
 {
     const fm_strided *map = &search->plane.samples;
-    const float height = around->at[1][1];
-    if (height < search->min_height || height == 0 || has_higher_neighbour(around))
+    const float height = height_at(around, 0, 0);
+    const int equals = equal_neighbours(around, map);
+    if (height < search->min_height || height == 0 || equals < 0)
         return true;
-    const uint32_t equals = equal_neighbours(around, map);
     if (equals > 0 || map->width * map->height == 1)
-        return add_flat_pixel(around, equals, scout);
+        return add_flat_pixel(around, (uint32_t)equals, scout);
     return fm_summits_offer(search, lone_candidate(around, map), scout);
 }
 
@@ -97,11 +102,9 @@ bool fm_summits_examine(const fm_search *search, fm_rect rect, uint8_t *marks, s
             if (!marks[y * pitch + x])
                 continue;
             marks[y * pitch + x] = 0;
-            neighbourhood around = {.x = (size_t)rect.left + x, .y = (size_t)rect.top + y};
-            for (size_t row = 0; row < 3; row++)
-                for (size_t column = 0; column < 3; column++)
-                    around.at[row][column] =
-                        (float)denoised.at[(y + row) * denoised.pitch + x + column];
+            const neighbourhood around = {(size_t)rect.left + x, (size_t)rect.top + y,
+                                          denoised.at + (y + 1) * denoised.pitch + x + 1,
+                                          (ptrdiff_t)denoised.pitch};
             if (!examine_pixel(search, &around, scout))
                 return false;
         }

@@ -23,18 +23,31 @@ static inline doubles load(const double *values)
     return vector;
 }
 
+enum { DOUBLES = sizeof(doubles) / sizeof(double), MOST_VECTORS = 4 };
+
+static inline void blur_vectors(const fm_taps *taps, const double *before, size_t step,
+                                size_t vectors, double *out)
+{
+    const size_t radius = taps->radius;
+    const double *after = before + 2 * radius * step;
+    doubles sum[MOST_VECTORS];
+    for (size_t i = 0; i < vectors; i++)
+        sum[i] = load(before + radius * step + i * DOUBLES) * taps->exact[radius];
+    for (size_t tap = 0; tap < radius; tap++, before += step, after -= step)
+        for (size_t i = 0; i < vectors; i++)
+            sum[i] += (load(before + i * DOUBLES) + load(after + i * DOUBLES)) * taps->exact[tap];
+    for (size_t i = 0; i < vectors; i++)
+        memcpy(out + i * DOUBLES, &sum[i], sizeof sum[i]);
+}
+
 static void blur_exact(const fm_taps *taps, const double *restrict in, size_t step, size_t count,
                        double *restrict out)
 {
-    const size_t radius = taps->radius;
-    for (size_t start = 0; start < count; start += sizeof(doubles) / sizeof(double)) {
-        const double *before = in + start;
-        const double *after = before + 2 * radius * step;
-        doubles sum = load(before + radius * step) * taps->exact[radius];
-        for (size_t tap = 0; tap < radius; tap++, before += step, after -= step)
-            sum += (load(before) + load(after)) * taps->exact[tap];
-        memcpy(out + start, &sum, sizeof sum);
-    }
+    size_t start = 0;
+    for (; start + MOST_VECTORS * DOUBLES <= count; start += MOST_VECTORS * DOUBLES)
+        blur_vectors(taps, in + start, step, MOST_VECTORS, out + start);
+    for (; start < count; start += DOUBLES)
+        blur_vectors(taps, in + start, step, 1, out + start);
 }
 
 static inline uint16_t weigh(uint16_t level, uint16_t weight)
@@ -116,4 +129,12 @@ static void mark_tops(const uint16_t *restrict levels, size_t pitch, size_t coun
     }
 }
 
-const fm_blur_kernels FM_KERNEL(blur) = {blur_exact, blur_fixed, blur_at_point, mark_tops};
+static void similarity(const float *restrict samples, double gain, const double *restrict blurred,
+                       size_t count, float *restrict out)
+{
+    for (size_t i = 0; i < count; i++)
+        out[i] = (float)fm_similarity_of(fm_at_least(samples[i], 0) * gain, blurred[i]);
+}
+
+const fm_blur_kernels FM_KERNEL(blur) = {blur_exact, blur_fixed, blur_at_point, mark_tops,
+                                         similarity};

@@ -7,6 +7,8 @@
 #ifndef FM_KERNEL_BLUR_H
 #define FM_KERNEL_BLUR_H
 
+#include <math.h>
+
 #include "kernel/samples.h"
 
 enum { FM_BLUR_BLOCK = 128 };
@@ -35,8 +37,17 @@ typedef struct fm_blur_kernels {
      * eight neighbours, and otherwise 0. */
     void (*mark_tops)(const uint16_t *levels, size_t pitch, size_t count, uint16_t least,
                       uint16_t slack, uint8_t *marks);
+
+    /* fm_similarity_of() the positive part of each sample, times `gain`, and its blurred value. */
+    void (*similarity)(const float *samples, double gain, const double *blurred, size_t count,
+                       float *out);
 } fm_blur_kernels;
 
 FM_KERNEL_DECLARE(blur);
+
+static inline double fm_similarity_of(double height, double blurred)
+{
+    return height * blurred / sqrt(height * height + blurred * blurred + 1e-8);
+}
 
 #endif
