@@ -4,14 +4,15 @@
 #include "dataset/lookup.h"
 #include "format/json_common.h"
 
-fm_coco_id fm_coco_id_of_text(fm_span text)
+void fm_coco_set_id(fm_coco_id *id, fm_span text)
 {
-    fm_coco_id id = {text.length > 0 ? FM_COCO_TEXT : FM_COCO_NO_ID, 0, text};
     const bool plain =
         text.length > 0 && fm_is_digit(text.at[0]) && (text.at[0] != '0' || text.length == 1);
-    if (plain && fm_id_of_text(text, &id.number))
-        id.kind = FM_COCO_NUMBER;
-    return id;
+    id->text = text;
+    if (plain && fm_id_of_text(text, &id->number))
+        id->kind = FM_COCO_NUMBER;
+    else
+        id->kind = text.length > 0 ? FM_COCO_TEXT : FM_COCO_NO_ID;
 }
 
 fm_coco_id fm_coco_read_id(fm_json *json, fm_buffer *room)
@@ -21,7 +22,9 @@ fm_coco_id fm_coco_read_id(fm_json *json, fm_buffer *room)
         return id;
     const bool quoted = fm_json_peek(json) == '"';
     const fm_span text = fm_json_copy_text(json, room);
-    return !quoted && fm_integer_parse(text, &id.number) ? id : fm_coco_id_of_text(text);
+    if (quoted || !fm_integer_parse(text, &id.number))
+        fm_coco_set_id(&id, text);
+    return id;
 }
 
 static bool has_key(const fm_dataset *dataset, uint32_t image, fm_span key)
@@ -59,6 +62,7 @@ uint32_t fm_coco_image_by_text(fm_json *json, fm_dataset *dataset, const fm_coco
                              "of its image (SAHI does when given dataset_json_path)");
         return FM_NONE;
     }
+    /* Without a name, only a text id comes here. */
     if (has_key(dataset, guess, name.length > 0 ? name : image->id.text))
         return guess;
 

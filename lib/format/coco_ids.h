@@ -12,7 +12,8 @@ typedef struct fm_coco_id {
     fm_span text;
 } fm_coco_id;
 
-fm_coco_id fm_coco_id_of_text(fm_span text);
+/* From text that was in quotes. */
+void fm_coco_set_id(fm_coco_id *id, fm_span text);
 
 /* Text is copied to `room`. */
 fm_coco_id fm_coco_read_id(fm_json *json, fm_buffer *room);

@@ -48,6 +48,7 @@ typedef struct reader {
 
 typedef struct record {
     fm_object object;
+    fm_coco_id id;
     fm_coco_reference image, category;
     bool has_box;
     double rotation;          /* CVAT's, in degrees about the centre. */
@@ -100,12 +101,6 @@ static void read_outline(fm_json *json, reader *self, fm_dataset *dataset, recor
     fm_json_skip(json);
 }
 
-static void keep_annotation_id(fm_json *json, reader *self, fm_coco_id id)
-{
-    if (self->all_ids && id.kind == FM_COCO_NUMBER)
-        fm_json_allocated(json, FM_PUSH(self->ids, id.number));
-}
-
 static void read_member_of_truth(fm_json *json, fm_dataset *dataset, fm_object *object,
                                  fm_json_member member)
 {
@@ -136,7 +131,7 @@ static void read_member(fm_json *json, reader *self, fm_dataset *dataset, record
         row->object.score = fm_json_finite_or_nan(json);
         break;
     case ID:
-        keep_annotation_id(json, self, fm_coco_read_id(json, &self->id));
+        row->id = fm_coco_read_id(json, &self->id);
         break;
     case SEGMENTATION:
     case POLY:
@@ -209,11 +204,13 @@ static void add_with_care(fm_json *json, reader *self, fm_dataset *dataset, reco
     fm_json_push_object(json, dataset, object);
 }
 
-/* A dataset's annotations have their images' names from its list. */
 FM_INLINE void resolve(fm_json *json, reader *self, fm_dataset *dataset, record *row)
 {
-    if (self->all_ids)
-        row->image.name.length = 0;
+    if (self->all_ids) {
+        row->image.name.length = 0; /* The dataset's list names its images. */
+        fm_json_allocated(json,
+                          row->id.kind != FM_COCO_NUMBER || FM_PUSH(self->ids, row->id.number));
+    }
     row->object.image = fm_coco_image(json, dataset, &row->image, &self->guesses);
     row->object.class_index = fm_coco_class(json, dataset, &row->category, &self->guesses);
 }
@@ -258,18 +255,23 @@ static fm_json_fields fields_for(const fm_load_options *options)
     };
 }
 
-FM_INLINE fm_coco_id id_in(const fm_json_rows *rows, const fm_cell *cells, size_t cell)
+/* These write in place, since copying a struct that was just built stalls the processor. */
+FM_INLINE void take_id(const fm_json_rows *rows, const fm_cell *cells, size_t cell, fm_coco_id *id)
 {
     if (cell == FM_JSON_NO_CELL)
-        return (fm_coco_id){FM_COCO_NO_ID, 0, {"", 0}};
-    if (fm_json_cell_is_text(rows, cell))
-        return fm_coco_id_of_text(fm_json_cell_text(rows, cells[cell]));
-    return (fm_coco_id){FM_COCO_NUMBER, cells[cell].integer, {"", 0}};
+        return;
+    if (fm_json_cell_is_text(rows, cell)) {
+        fm_coco_set_id(id, fm_json_cell_text(rows, cells[cell]));
+    } else {
+        id->kind = FM_COCO_NUMBER;
+        id->number = cells[cell].integer;
+    }
 }
 
-FM_INLINE fm_span text_in(const fm_json_rows *rows, const fm_cell *cells, size_t cell)
+FM_INLINE void take_text(const fm_json_rows *rows, const fm_cell *cells, size_t cell, fm_span *text)
 {
-    return cell == FM_JSON_NO_CELL ? (fm_span){"", 0} : fm_json_cell_text(rows, cells[cell]);
+    if (cell != FM_JSON_NO_CELL)
+        *text = fm_json_cell_text(rows, cells[cell]);
 }
 
 FM_INLINE double number_in(const fm_cell *cells, size_t cell)
@@ -293,12 +295,11 @@ static void take_rows(fm_json *json, const fm_json_rows *rows, fm_dataset *datas
         memcpy(&object->box, &cells[cell_of[BBOX]], sizeof object->box);
         object->score = number_in(cells, cell_of[SCORE]);
         object->area = number_in(cells, cell_of[AREA]);
-        row.image = (fm_coco_reference){id_in(rows, cells, cell_of[IMAGE_ID]),
-                                        text_in(rows, cells, cell_of[FILE_NAME])};
-        row.category = (fm_coco_reference){id_in(rows, cells, cell_of[CATEGORY_ID]),
-                                           text_in(rows, cells, cell_of[CATEGORY_NAME])};
-        if (cell_of[ID] != FM_JSON_NO_CELL)
-            keep_annotation_id(json, self, id_in(rows, cells, cell_of[ID]));
+        take_id(rows, cells, cell_of[IMAGE_ID], &row.image.id);
+        take_id(rows, cells, cell_of[CATEGORY_ID], &row.category.id);
+        take_id(rows, cells, cell_of[ID], &row.id);
+        take_text(rows, cells, cell_of[FILE_NAME], &row.image.name);
+        take_text(rows, cells, cell_of[CATEGORY_NAME], &row.category.name);
         resolve(json, self, dataset, &row);
         if (object->box.w < 0 || object->box.h < 0 || object->area <= 0 ||
             object->image == FM_NONE || object->class_index == FM_NONE)
@@ -332,12 +333,12 @@ static void release(reader *self)
 void fm_coco_read_records(const fm_input *input, fm_json *json, fm_dataset *dataset,
                           fm_coco_numbers *ids)
 {
-    const unsigned workers = fm_json_record_workers(input);
-    reader *readers = fm_alloc_zeroed(workers, sizeof *readers);
+    const unsigned count = fm_json_record_states(input);
+    reader *readers = fm_alloc_zeroed(count, sizeof *readers);
     fm_json_allocated(json, readers != NULL);
     if (!readers)
         return;
-    for (unsigned i = 0; i < workers; i++) {
+    for (unsigned i = 0; i < count; i++) {
         readers[i].skip_shapes = input->options->skip_shapes;
         readers[i].is_truth = !input->options->predictions;
         readers[i].all_ids = ids;
@@ -352,7 +353,7 @@ void fm_coco_read_records(const fm_input *input, fm_json *json, fm_dataset *data
                                      readers,
                                      sizeof *readers};
     fm_json_read_records(input, json, dataset, &records);
-    for (unsigned i = 0; i < workers; i++)
+    for (unsigned i = 0; i < count; i++)
         release(&readers[i]);
     fm_free(readers);
 }

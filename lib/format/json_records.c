@@ -1,11 +1,11 @@
 /* The rest of the file is cut into chunks. A thread guesses where its chunk's first record starts,
- * and reads from there into a small part of its own. The chunks then take turns: a part is drained
- * into the dataset if the chunk before it ended exactly at the guess. Otherwise, and after any
- * failure, the chunk is read again by the main reader, which knows its place. */
+ * and reads from there into a small part, in one of a ring of slots. The slots are then emptied in
+ * order: a part is drained into the dataset if the chunk before it ended exactly at the guess.
+ * Otherwise, and after any failure, the chunk is read again by the main reader, which knows its
+ * place. */
 #include "format/json_records.h"
 
 #include <pthread.h>
-#include <stdatomic.h>
 
 #include "base/parallel.h"
 #include "dataset/part.h"
@@ -13,13 +13,9 @@
 enum {
     /* A little under whole windows, so that the last of them holds the end of the last record. */
     CHUNK_BYTES = 8 * FM_JSON_WINDOW - 4096,
-    MOST_WORKERS = 8 /* Beyond this they only wait for their turns. */
+    MOST_WORKERS = 8, /* More would only wait for slots to be emptied. */
+    SLOTS_A_WORKER = 2
 };
-
-typedef struct worker {
-    fm_json json;
-    fm_part part;
-} worker;
 
 /* A run of records that has been read. */
 typedef struct run {
@@ -28,25 +24,43 @@ typedef struct run {
     bool last;
 } run;
 
+typedef struct slot {
+    fm_part part;
+    run guessed;
+    bool ready;
+} slot;
+
 typedef struct reading {
     const fm_json_records *records;
     fm_json *json;
     fm_dataset *dataset;
-    worker *workers; /* NULL on one thread. */
     uint64_t origin; /* Where the first chunk starts. */
     size_t depth;
 
+    fm_json *readers; /* One for each worker; NULL on one thread. */
+    slot *slots;
+    size_t slot_count;
+
     pthread_mutex_t lock;
-    pthread_cond_t turn_changed;
-    size_t turn;
-    atomic_bool ended;
+    pthread_cond_t slot_emptied;
+    size_t next;   /* The chunk whose turn it is. */
+    bool emptying; /* A thread is at it, and has the main reader and the dataset to itself. */
+    bool ended;
 } reading;
 
-unsigned fm_json_record_workers(const fm_input *input)
+static unsigned count_workers(const fm_input *input)
 {
     const size_t chunks = input->alone ? (size_t)(input->source->size / CHUNK_BYTES) : 0;
     return (unsigned)fm_min(fm_parallel_workers(input->context, chunks, 2), MOST_WORKERS);
 }
+
+unsigned fm_json_record_states(const fm_input *input)
+{
+    const unsigned workers = count_workers(input);
+    return workers > 1 ? workers * SLOTS_A_WORKER : 1;
+}
+
+/* ---- Runs of records */
 
 /* Reads the records that fit the pattern, and returns how many. */
 static size_t read_alike(const fm_json_records *records, fm_json *json, fm_json_rows *rows,
@@ -93,6 +107,18 @@ static run read_run(const fm_json_records *records, fm_json *json, fm_dataset *d
     return read;
 }
 
+/* ---- Chunks */
+
+static uint64_t end_of(const reading *job, size_t chunk)
+{
+    return job->origin + (chunk + 1) * (uint64_t)CHUNK_BYTES;
+}
+
+static void *state_of(const reading *job, size_t chunk)
+{
+    return (char *)job->records->states + chunk % job->slot_count * job->records->state_size;
+}
+
 static bool pass(fm_json *json, char token)
 {
     const bool found = fm_json_peek(json) == token;
@@ -113,15 +139,17 @@ static bool guess_start(fm_json *json, uint64_t stop)
 }
 
 /* A run of no records if that fails. */
-static run read_on_a_guess(const reading *job, worker *self, void *state, uint64_t stop)
+static run read_on_a_guess(const reading *job, fm_json *json, size_t chunk, fm_dataset *rows)
 {
-    fm_json *json = &self->json;
+    const uint64_t stop = end_of(job, chunk);
+    fm_json_start(json, job->json->context, job->json->source, NULL);
+    json->depth = job->depth;
     fm_json_seek(json, stop - CHUNK_BYTES);
     /* A guess inside a string could otherwise read on to the end of the file. */
     json->limit = json->limit > stop + CHUNK_BYTES ? stop + CHUNK_BYTES : json->limit;
     if (!guess_start(json, stop))
         return (run){0};
-    const run read = read_run(job->records, json, &self->part.rows, state, stop);
+    const run read = read_run(job->records, json, rows, state_of(job, chunk), stop);
     return json->status == FM_OK ? read : (run){0};
 }
 
@@ -135,58 +163,69 @@ static bool read_directly(reading *job, void *state, uint64_t stop)
     return !fm_json_allocated(json, job->records->settle(state, true)) || last;
 }
 
-static bool keep(reading *job, worker *self, void *state, run guessed)
+/* Likewise. */
+static bool empty_slot(reading *job, size_t chunk)
 {
     fm_json *json = job->json;
-    json->record += guessed.count;
-    json->depth -= guessed.last;
-    fm_json_seek(json, guessed.end);
-    fm_json_adopt(json, fm_part_drain(&self->part, job->dataset, json->err));
-    fm_json_allocated(json, job->records->settle(state, true));
-    return guessed.last || json->status != FM_OK;
-}
-
-static bool take_turn(reading *job, worker *self, void *state, run guessed, uint64_t stop)
-{
-    if (guessed.count > 0 && guessed.start == fm_json_tell(job->json))
-        return keep(job, self, state, guessed);
-    fm_part_release(&self->part);
-    job->records->settle(state, false);
-    return read_directly(job, state, stop);
-}
-
-static void read_beside_others(reading *job, size_t chunk, worker *self, void *state, uint64_t stop)
-{
-    fm_json_start(&self->json, job->json->context, job->json->source, NULL);
-    self->json.depth = job->depth;
-    const run guessed = read_on_a_guess(job, self, state, stop);
-
-    pthread_mutex_lock(&job->lock);
-    while (job->turn != chunk && !job->ended)
-        pthread_cond_wait(&job->turn_changed, &job->lock);
-    if (job->ended)
+    slot *full = &job->slots[chunk % job->slot_count];
+    void *state = state_of(job, chunk);
+    if (full->guessed.count == 0 || full->guessed.start != fm_json_tell(json)) {
+        fm_part_release(&full->part);
         job->records->settle(state, false);
-    else
-        job->ended = take_turn(job, self, state, guessed, stop);
-    job->turn++;
-    pthread_cond_broadcast(&job->turn_changed);
+        return read_directly(job, state, end_of(job, chunk));
+    }
+    json->record += full->guessed.count;
+    json->depth -= full->guessed.last;
+    fm_json_seek(json, full->guessed.end);
+    fm_json_adopt(json, fm_part_drain(&full->part, job->dataset, json->err));
+    fm_json_allocated(json, job->records->settle(state, true));
+    return full->guessed.last || json->status != FM_OK;
+}
+
+/* False if the list has ended. */
+static bool wait_for_slot(reading *job, size_t chunk)
+{
+    pthread_mutex_lock(&job->lock);
+    while (chunk >= job->next + job->slot_count && !job->ended)
+        pthread_cond_wait(&job->slot_emptied, &job->lock);
+    const bool ended = job->ended;
+    pthread_mutex_unlock(&job->lock);
+    return !ended;
+}
+
+/* Empties every slot whose turn has come, unless another thread is doing that. */
+static void hand_in(reading *job, slot *filled)
+{
+    pthread_mutex_lock(&job->lock);
+    filled->ready = true;
+    while (!job->emptying && !job->ended && job->slots[job->next % job->slot_count].ready) {
+        job->emptying = true;
+        pthread_mutex_unlock(&job->lock);
+        const bool ended = empty_slot(job, job->next);
+        pthread_mutex_lock(&job->lock);
+        job->ended = ended;
+        job->emptying = false;
+        job->slots[job->next++ % job->slot_count].ready = false;
+        pthread_cond_broadcast(&job->slot_emptied);
+    }
     pthread_mutex_unlock(&job->lock);
 }
 
-static fm_status read_chunk(void *data, size_t chunk, unsigned number, fm_error *err)
+static fm_status read_chunk(void *data, size_t chunk, unsigned worker, fm_error *err)
 {
     (void)err; /* Failures are the main reader's. */
     reading *job = data;
-    void *state = (char *)job->records->states + number * job->records->state_size;
-    const uint64_t stop = job->origin + (chunk + 1) * (uint64_t)CHUNK_BYTES;
-    if (job->ended)
-        return FM_OK;
-    if (job->workers)
-        read_beside_others(job, chunk, &job->workers[number], state, stop);
-    else
-        job->ended = read_directly(job, state, stop);
+    if (!job->readers) {
+        job->ended = job->ended || read_directly(job, job->records->states, end_of(job, chunk));
+    } else if (wait_for_slot(job, chunk)) {
+        slot *mine = &job->slots[chunk % job->slot_count];
+        mine->guessed = read_on_a_guess(job, &job->readers[worker], chunk, &mine->part.rows);
+        hand_in(job, mine);
+    }
     return FM_OK;
 }
+
+/* ---- The list */
 
 /* Growing the columns by steps would split their huge pages. Room that is never written costs no
  * memory, and if it cannot be had they grow after all. */
@@ -198,25 +237,32 @@ static void expect_as_many_again(fm_objects *objects, uint64_t bytes_read, uint6
         fm_objects_reserve(objects, objects->count + (size_t)more, 0);
 }
 
-static void read_chunks(reading *job, const fm_input *input)
+static void read_chunks(reading *job, const fm_input *input, unsigned workers)
 {
     fm_json *json = job->json;
-    const unsigned workers = fm_json_record_workers(input);
-    job->workers = workers > 1 ? fm_alloc_zeroed(workers, sizeof *job->workers) : NULL;
-    if (!fm_json_allocated(json, workers == 1 || job->workers))
-        return;
-
     const size_t chunks = (size_t)((json->limit - job->origin) / CHUNK_BYTES) + 1;
     const fm_loop loop = {input->alone ? "reading" : NULL, chunks, workers, read_chunk, job};
     fm_error cancelled;
     if (fm_parallel_for(input->context, loop, &cancelled) != FM_OK && json->status == FM_OK)
         fm_json_adopt(json, fm_fail(json->err, cancelled.status, "%s", cancelled.message));
+}
 
-    for (unsigned i = 0; job->workers && i < workers; i++) {
-        fm_json_release(&job->workers[i].json);
-        fm_part_release(&job->workers[i].part);
+static void read_chunks_together(reading *job, const fm_input *input, unsigned workers)
+{
+    job->slot_count = (size_t)workers * SLOTS_A_WORKER;
+    job->slots = fm_alloc_zeroed(job->slot_count, sizeof *job->slots);
+    job->readers = fm_alloc_zeroed(workers, sizeof *job->readers);
+    if (fm_json_allocated(job->json, job->slots && job->readers))
+        read_chunks(job, input, workers);
+
+    for (size_t i = 0; job->slots && i < job->slot_count; i++) {
+        fm_part_release(&job->slots[i].part);
+        job->records->settle(state_of(job, i), false);
     }
-    fm_free(job->workers);
+    for (unsigned i = 0; job->readers && i < workers; i++)
+        fm_json_release(&job->readers[i]);
+    fm_free(job->slots);
+    fm_free(job->readers);
 }
 
 void fm_json_read_records(const fm_input *input, fm_json *json, fm_dataset *dataset,
@@ -235,10 +281,14 @@ void fm_json_read_records(const fm_input *input, fm_json *json, fm_dataset *data
                    .origin = start + FM_JSON_WINDOW,
                    .depth = json->depth,
                    .lock = PTHREAD_MUTEX_INITIALIZER,
-                   .turn_changed = PTHREAD_COND_INITIALIZER};
+                   .slot_emptied = PTHREAD_COND_INITIALIZER};
     if (!read_directly(&job, records->states, job.origin)) {
         expect_as_many_again(&dataset->objects, FM_JSON_WINDOW, json->limit - job.origin);
-        read_chunks(&job, input);
+        const unsigned workers = count_workers(input);
+        if (workers > 1)
+            read_chunks_together(&job, input, workers);
+        else
+            read_chunks(&job, input, 1);
     }
     json->record_noun = NULL;
 }

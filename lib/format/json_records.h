@@ -19,11 +19,11 @@ typedef struct fm_json_records {
      * order of the file. False if memory is short. */
     bool (*settle)(void *state, bool kept);
 
-    void *states; /* One for each of fm_json_record_workers(). */
+    void *states; /* An array of fm_json_record_states(). No two threads use one at a time. */
     size_t state_size;
 } fm_json_records;
 
-unsigned fm_json_record_workers(const fm_input *input);
+unsigned fm_json_record_states(const fm_input *input);
 
 /* Reads the list that comes next. */
 void fm_json_read_records(const fm_input *input, fm_json *json, fm_dataset *dataset,

@@ -17,13 +17,16 @@ FM_INLINE bool has_literal(const char *at, const fm_step *step)
 
 enum { VECTOR_DIGITS = 16 };
 
+typedef unsigned char unsigned_lane __attribute__((vector_size(sizeof(fm_lane))));
+
 /* A bit for each byte of a block that is no digit, and for all that follow it. */
 FM_INLINE uint64_t non_digits(const char *at)
 {
     uint64_t digits = 0;
     for (size_t i = 0; i < BLOCK; i += sizeof(fm_lane)) {
-        const fm_lane bytes = fm_lane_at(at + i);
-        digits |= fm_lane_bits((bytes > '0' - 1) & ('9' + 1 > bytes)) << i;
+        /* The sum wraps, and puts the digits at the top of the signed range. */
+        const fm_lane raised = (fm_lane)((unsigned_lane)fm_lane_at(at + i) + (INT8_MAX - '9'));
+        digits |= fm_lane_bits(raised > INT8_MAX - 10) << i;
     }
     return ~digits;
 }

@@ -1,4 +1,4 @@
-/* load_json THREADS ROUNDS FILE...: the median time to load each file's boxes, in milliseconds. */
+/* load_json THREADS ROUNDS FILE...: the least and the median time to load each file's boxes, in milliseconds. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -40,7 +40,7 @@ static bool time_file(fm_context *context, const char *path, size_t rounds)
         fm_dataset_free(dataset);
     }
     qsort(times, rounds, sizeof *times, rising);
-    printf("%9.2f  %s\n", times[rounds / 2], path);
+    printf("%9.2f %9.2f  %s\n", times[0], times[rounds / 2], path);
     return true;
 }
 
