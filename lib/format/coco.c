@@ -14,8 +14,9 @@ static fm_confidence recognize_coco(const fm_sample *sample)
     const bool list = fm_sample_opens_with(sample, '[');
     if (!list && !fm_sample_opens_with(sample, '{'))
         return FM_FOREIGN;
-    if (fm_sample_member(sample, "category_id") ||
-        (fm_sample_member(sample, "image_id") && fm_sample_member(sample, "bbox")))
+    const int keys = !!fm_sample_member(sample, "image_id") +
+                     !!fm_sample_member(sample, "category_id") + !!fm_sample_member(sample, "bbox");
+    if (keys >= 2)
         return FM_CERTAIN;
     if (list) {
         const bool long_record = fm_sample_member(sample, "segmentation");

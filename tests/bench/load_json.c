@@ -1,4 +1,4 @@
-/* load_json THREADS ROUNDS FILE...: the least and the median time to load each file's boxes, in milliseconds. */
+/* load_json THREADS ROUNDS FILE...: the least and median ms to load each file's boxes. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
