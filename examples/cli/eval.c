@@ -35,6 +35,8 @@ static fm_status run(cli_session *session, void *data)
     fm_report *report = NULL;
     char *text = NULL;
 
+    settings->options.truth_path = session->operands[0];
+    settings->options.truth_loaded_with = &models->loading.truth;
     models->needs_datasets = settings->report != NULL;
     fm_status status = cli_models_score(session, models);
     if (status == FM_OK)

@@ -24,6 +24,10 @@ typedef struct fm_report_options {
     bool details;   /* Show every table, not only the main ones. */
     bool per_image; /* Add the figures of each image. In CSV they replace those of the models. */
     bool pr_curves; /* Add each class's raw curve to the JSON. In CSV, likewise. */
+
+    /* Where the truth came from and how, for the JSON's settings. Either may be NULL. */
+    const char *truth_path;
+    const fm_load_options *truth_loaded_with;
 } fm_report_options;
 
 FM_API void fm_report_options_init(fm_report_options *options, size_t size);
@@ -31,7 +35,8 @@ FM_API void fm_report_options_init(fm_report_options *options, size_t size);
 typedef struct fm_report fm_report;
 
 /* Gathers models that were scored against one truth by the same rules. The report borrows their
- * results, datasets and load options until it is freed. The datasets may be NULL. */
+ * results, the datasets and what the options point to until it is freed. The datasets may be NULL.
+ */
 FM_API fm_status fm_report_new(fm_context *context, const fm_dataset *truth, const fm_model *models,
                                size_t count, const fm_report_options *options, fm_report **report,
                                fm_error *err);

@@ -8,7 +8,10 @@
 #define LEAST_STEP 0.5 /* A line passes over points nearer than this to the last one drawn. */
 #define CLOUD_CELL 3.0 /* A cloud has one symbol in each square of this side. */
 #define BAR_SHARE 0.7
-#define DARK_SHADE 0.55
+#define LARGEST_FIGURES 12.0
+#define SMALLEST_FIGURES 7.5
+#define LINE_EMS 1.3
+#define DARK_SHADE 0.65
 #define WHITE 0xFFFFFF
 
 enum { CLOUD_SIDE = 256, FEW_POINTS = 60 };
@@ -188,32 +191,45 @@ static void draw_ranges(const fm_plot_frame *frame, const fm_series *series,
     draw_points(frame, series, points);
 }
 
-static void draw_cell(const fm_plot_frame *frame, const fm_plot_point *cell)
-{
-    const fm_xy size = {fabs(fm_plot_scale_unit(&frame->x)), fabs(fm_plot_scale_unit(&frame->y))};
-    const fm_xy centre = place_of(frame, cell->x, cell->y);
-    const double shade = fm_plot_scale_place(&frame->shade, cell->shade);
-    fm_svg_put_rectangle(frame->out,
-                         (fm_box){centre.x - size.x / 2, centre.y - size.y / 2, size.x, size.y},
-                         fm_plot_shade_colour(shade));
+typedef struct cell_figure {
+    char text[32];
+} cell_figure;
 
-    char figure[32];
-    fm_snprintf(figure, sizeof figure, "%.0f", cell->figure);
-    fm_lettering lettering = {
-        .size = 12, .anchor = FM_ANCHOR_MIDDLE, .colour = shade > DARK_SHADE ? WHITE : 0};
-    if (fm_svg_text_width(lettering, figure) + 2 > size.x)
-        lettering.size = 8;
-    const bool fits = fm_svg_text_width(lettering, figure) + 2 <= size.x && size.y >= 15;
-    if (fits && isfinite(cell->figure))
-        fm_svg_put_text(frame->out, centre, lettering, figure);
+static cell_figure figure_of(const fm_plot_point *cell)
+{
+    cell_figure figure = {""};
+    if (isfinite(cell->figure))
+        fm_snprintf(figure.text, sizeof figure.text, "%.0f", cell->figure);
+    return figure;
+}
+
+/* One size of figures for all the cells, or 0 if they would be too small to read. */
+static double figure_size(fm_xy cell_size, const fm_plot_point *cells, size_t count)
+{
+    double ems = 1;
+    for (size_t i = 0; i < count; i++)
+        ems = fmax(ems, fm_svg_text_width((fm_lettering){.size = 1}, figure_of(&cells[i]).text));
+    const double size =
+        fmin(LARGEST_FIGURES, fmin((cell_size.x - 2) / ems, cell_size.y / LINE_EMS));
+    return size >= SMALLEST_FIGURES ? size : 0;
 }
 
 static void draw_cells(const fm_plot_frame *frame, const fm_series *series,
                        const fm_plot_point *points)
 {
+    const fm_xy size = {fabs(fm_plot_scale_unit(&frame->x)), fabs(fm_plot_scale_unit(&frame->y))};
+    fm_lettering lettering = {.size = figure_size(size, points, series->count),
+                              .anchor = FM_ANCHOR_MIDDLE};
     fm_buffer_put(frame->out, "<g class=\"mark\" shape-rendering=\"crispEdges\">\n");
-    for (size_t i = 0; i < series->count; i++)
-        draw_cell(frame, &points[i]);
+    for (const fm_plot_point *cell = points; cell < points + series->count; cell++) {
+        const fm_xy centre = place_of(frame, cell->x, cell->y);
+        const fm_box box = {centre.x - size.x / 2, centre.y - size.y / 2, size.x, size.y};
+        const double shade = fm_plot_scale_place(&frame->shade, cell->shade);
+        fm_svg_put_rectangle(frame->out, box, fm_plot_shade_colour(shade));
+        lettering.colour = shade > DARK_SHADE ? WHITE : 0;
+        if (lettering.size > 0)
+            fm_svg_put_text(frame->out, centre, lettering, figure_of(cell).text);
+    }
     fm_buffer_put(frame->out, "</g>\n");
 }
 

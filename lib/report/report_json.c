@@ -1,88 +1,5 @@
-/* A report as JSON. Scripts are written against these keys: add to them, and rename none. */
-#include "report/report.h"
-
-/* A field of a struct, under its own name. */
-#define NUMBER(from, field) fm_json_write_number(json, #field, (from)->field)
-#define COUNT(from, field) fm_json_write_count(json, #field, (from)->field)
-#define BOOL(from, field) fm_json_write_bool(json, #field, (from)->field)
-#define TEXT(from, field) fm_json_write_text(json, #field, (from)->field)
-
-static const char *const assignments[] = {
-    [FM_ASSIGN_AUTO] = "auto", [FM_ASSIGN_SCORE] = "score", [FM_ASSIGN_OPTIMAL] = "optimal"};
-
-/* ---- Settings */
-
-static void write_if(fm_json_writer *json, const char *key, bool applies, double value)
-{
-    if (applies)
-        fm_json_write_number(json, key, value);
-    else
-        fm_json_write_null(json, key);
-}
-
-static void write_matching(fm_json_writer *json, const fm_eval_options *options)
-{
-    static const char *const matches[] = {
-        [FM_MATCH_BOX] = "box", [FM_MATCH_MASK] = "mask", [FM_MATCH_CENTER] = "center"};
-    const bool centres = options->match == FM_MATCH_CENTER;
-    fm_json_write_text(json, "match", matches[options->match]);
-    fm_json_write_text(json, "assignment", assignments[options->assignment]);
-    write_if(json, "iou", !centres, options->iou);
-    write_if(json, "radius", centres && options->radius > 0, options->radius);
-    write_if(json, "radius_rel", centres && options->radius == 0, options->radius_rel);
-    NUMBER(options, conf);
-    fm_json_write_object(json, "class_conf", FM_JSON_INLINE);
-    for (size_t i = 0; i < options->class_conf_count; i++)
-        fm_json_write_number(json, options->class_conf_names[i], options->class_confs[i]);
-    fm_json_write_end(json);
-    BOOL(options, keep_difficult);
-}
-
-static void write_protocol(fm_json_writer *json, const fm_method *method)
-{
-    static const char *const interpolations[] = {[FM_AP_101_POINT] = "101-point",
-                                                 [FM_AP_11_POINT] = "11-point",
-                                                 [FM_AP_ALL_POINT] = "all-point",
-                                                 [FM_AP_ULTRALYTICS] = "ultralytics",
-                                                 [FM_AP_ULTRALYTICS_8_3] = "ultralytics-8.3",
-                                                 [FM_AP_TRAPEZOID] = "trapezoid"};
-    fm_json_write_text(json, "interpolation", interpolations[method->interpolation]);
-    fm_json_write_numbers(json, "thresholds", method->thresholds, method->listed);
-    BOOL(method, averaged);
-    fm_json_write_array(json, "caps", FM_JSON_INLINE);
-    for (size_t i = 0; i < method->cap_count; i++)
-        write_if(json, NULL, method->caps[i] != FM_NONE, method->caps[i]);
-    fm_json_write_end(json);
-    if (method->options->recall_step_count > 0)
-        fm_json_write_numbers(json, "recall_steps", method->recall_steps,
-                              method->recall_step_count);
-    else
-        fm_json_write_null(json, "recall_steps");
-}
-
-static void write_settings(fm_json_writer *json, const fm_report *report)
-{
-    const fm_method *method = fm_model_method(report->models);
-    const fm_eval_options *options = method->options;
-    fm_json_write_object(json, "settings", FM_JSON_LINES);
-    fm_json_write_text(json, "version", fm_version());
-    write_matching(json, options);
-    write_protocol(json, method);
-    fm_json_write_text(json, "interval",
-                       options->interval == FM_INTERVAL_WILSON ? "wilson" : "cluster");
-    NUMBER(options, level);
-    write_if(json, "z", options->z > 0, options->z);
-    TEXT(options, group_by);
-    TEXT(options, manifest);
-    TEXT(options, classes);
-    TEXT(options, class_map);
-    write_if(json, "class_offset", options->has_class_offset, (double)options->class_offset);
-    BOOL(options, single_class);
-    BOOL(options, skip_unknown_images);
-    fm_json_write_end(json);
-}
-
-/* ---- Figures */
+/* A report's figures as JSON. */
+#include "report/report_json.h"
 
 static void write_tallies(fm_json_writer *json, const fm_tallies *tallies)
 {
@@ -238,9 +155,8 @@ static void write_model(fm_json_writer *json, const fm_report *report, const fm_
     const fm_method *method = fm_model_method(model);
     fm_json_write_object(json, NULL, FM_JSON_LINES);
     TEXT(model, name);
-    TEXT(model, path);
     NUMBER(method->options, conf);
-    fm_json_write_text(json, "assignment", assignments[method->assignment]);
+    fm_json_write_text(json, "assignment", fm_assignment_name(method->assignment));
     write_summary(json, fm_model_summary(model));
     write_classes(json, model->result, report->options.pr_curves);
     write_thresholds(json, model->result);
@@ -257,7 +173,7 @@ void fm_report_write_json(fm_json_writer *json, const void *data)
     TEXT(fm_model_method(report->models)->options, protocol);
     COUNT(summary, images);
     NUMBER(summary, objects);
-    write_settings(json, report);
+    fm_report_write_settings(json, report);
     fm_json_write_array(json, "models", FM_JSON_LINES);
     for (size_t i = 0; i < report->count; i++)
         write_model(json, report, &report->models[i]);

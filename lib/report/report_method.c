@@ -80,7 +80,7 @@ static void put_rule(fm_buffer *out, const fm_method *method)
         fm_buffer_printf(out, "centres match within %g px", options->radius);
     else
         fm_buffer_printf(out, "centres match within %g of the truth's size", options->radius_rel);
-    fm_buffer_put(out, method->assignment == FM_ASSIGN_OPTIMAL ? ", as many as can"
+    fm_buffer_put(out, method->assignment == FM_ASSIGN_OPTIMAL ? ", for the most matches"
                                                                : ", in falling score");
 }
 

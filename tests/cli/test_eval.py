@@ -57,6 +57,15 @@ def test_the_json_has_the_fixed_keys_and_the_settings(cli, tmp_path):
     assert (result["settings"]["level"], result["settings"]["radius"]) == (0.9, None)
 
 
+def test_the_settings_say_how_each_side_was_read(cli, tmp_path):
+    truth, model = hit_alarm_and_miss(tmp_path)
+    flags = "--format", "coco", "--image-size", "100x100", "--drop-duplicates"
+    settings = cli.json("eval", truth, model, *flags)["settings"]
+    both = {"image_size": [100, 100]}
+    assert settings["truth"] == {"path": str(truth), "format": "coco", **both}
+    assert settings["predictions"] == [{"path": str(model), "drop_duplicates": True, **both}]
+
+
 def test_what_is_undefined_is_null_or_not_applicable(cli, tmp_path):
     truth = write_truth(tmp_path / "truth.json", [(0, 0, A)])
     nothing = write_predictions(tmp_path / "nothing.json", [])

@@ -1,0 +1,150 @@
+/* The "settings" of a report's JSON: what it takes to get the same figures again. */
+#include "base/options.h"
+#include "eval/settings.h"
+#include "report/report_json.h"
+
+enum { USUAL_CONNECTIVITY = 8 };
+
+const char *fm_assignment_name(fm_assignment assignment)
+{
+    static const char *const names[] = {
+        [FM_ASSIGN_AUTO] = "auto", [FM_ASSIGN_SCORE] = "score", [FM_ASSIGN_OPTIMAL] = "optimal"};
+    return names[assignment];
+}
+
+static void write_if(fm_json_writer *json, const char *key, bool applies, double value)
+{
+    if (applies)
+        fm_json_write_number(json, key, value);
+    else
+        fm_json_write_null(json, key);
+}
+
+static void write_matching(fm_json_writer *json, const fm_eval_options *options)
+{
+    static const char *const matches[] = {
+        [FM_MATCH_BOX] = "box", [FM_MATCH_MASK] = "mask", [FM_MATCH_CENTER] = "center"};
+    const bool centres = options->match == FM_MATCH_CENTER;
+    fm_json_write_text(json, "match", matches[options->match]);
+    fm_json_write_text(json, "assignment", fm_assignment_name(options->assignment));
+    write_if(json, "iou", !centres, options->iou);
+    write_if(json, "radius", centres && options->radius > 0, options->radius);
+    write_if(json, "radius_rel", centres && options->radius == 0, options->radius_rel);
+    NUMBER(options, conf);
+    fm_json_write_object(json, "class_conf", FM_JSON_INLINE);
+    for (size_t i = 0; i < options->class_conf_count; i++)
+        fm_json_write_number(json, options->class_conf_names[i], options->class_confs[i]);
+    fm_json_write_end(json);
+    BOOL(options, keep_difficult);
+}
+
+static void write_protocol(fm_json_writer *json, const fm_method *method)
+{
+    static const char *const interpolations[] = {[FM_AP_101_POINT] = "101-point",
+                                                 [FM_AP_11_POINT] = "11-point",
+                                                 [FM_AP_ALL_POINT] = "all-point",
+                                                 [FM_AP_ULTRALYTICS] = "ultralytics",
+                                                 [FM_AP_ULTRALYTICS_8_3] = "ultralytics-8.3",
+                                                 [FM_AP_TRAPEZOID] = "trapezoid"};
+    fm_json_write_text(json, "interpolation", interpolations[method->interpolation]);
+    fm_json_write_numbers(json, "thresholds", method->thresholds, method->listed);
+    BOOL(method, averaged);
+    fm_json_write_array(json, "caps", FM_JSON_INLINE);
+    for (size_t i = 0; i < method->cap_count; i++)
+        write_if(json, NULL, method->caps[i] != FM_NONE, method->caps[i]);
+    fm_json_write_end(json);
+    if (method->options->recall_step_count > 0)
+        fm_json_write_numbers(json, "recall_steps", method->recall_steps,
+                              method->recall_step_count);
+    else
+        fm_json_write_null(json, "recall_steps");
+}
+
+/* ---- How the files were read. Only what is not the default is written. */
+
+#define GIVEN(kind, field) \
+    if (options->field)    \
+    kind(options, field)
+
+static void write_given_texts(fm_json_writer *json, const fm_load_options *options)
+{
+    GIVEN(TEXT, format);
+    GIVEN(TEXT, columns);
+    GIVEN(TEXT, encoding);
+    GIVEN(TEXT, images);
+    GIVEN(TEXT, names);
+    GIVEN(TEXT, split);
+    GIVEN(TEXT, suffix);
+    GIVEN(TEXT, class_key);
+    GIVEN(TEXT, array);
+}
+
+static void write_given_switches(fm_json_writer *json, const fm_load_options *options)
+{
+    GIVEN(BOOL, normalized);
+    GIVEN(BOOL, drop_duplicates);
+    GIVEN(BOOL, skip_empty_rows);
+    GIVEN(BOOL, one_based);
+    GIVEN(BOOL, ignore_groups);
+    GIVEN(BOOL, minneapple_boxes);
+}
+
+static void write_given_pair(fm_json_writer *json, const char *key, const uint32_t pair[2])
+{
+    if (pair[0] > 0)
+        fm_json_write_numbers(json, key, (double[]){pair[0], pair[1]}, 2);
+}
+
+static void write_reading(fm_json_writer *json, const char *key, const char *path,
+                          const fm_load_options *given)
+{
+    static const char *const mask_modes[] = {[FM_MASK_AUTO] = "auto",
+                                             [FM_MASK_INSTANCES] = "instances",
+                                             [FM_MASK_CLASSES] = "classes",
+                                             [FM_MASK_BINARY] = "binary"};
+    fm_load_options options;
+    fm_load_options_init(&options, sizeof options);
+    fm_options_adopt(&options, sizeof options, given);
+    fm_json_write_object(json, key, FM_JSON_INLINE);
+    fm_json_write_text(json, "path", path);
+    write_given_texts(json, &options);
+    write_given_switches(json, &options);
+    write_given_pair(json, "image_size", options.image_size);
+    write_given_pair(json, "keypoint_shape", options.keypoint_shape);
+    if (options.mask_mode > FM_MASK_AUTO && options.mask_mode <= FM_MASK_BINARY)
+        fm_json_write_text(json, "mask_mode", mask_modes[options.mask_mode]);
+    if (options.connectivity != USUAL_CONNECTIVITY)
+        COUNT(&options, connectivity);
+    if (options.heatmap)
+        fm_settings_write(json, NULL, options.heatmap);
+    if (options.heatmap && options.heatmap->density)
+        BOOL(options.heatmap, density);
+    fm_json_write_end(json);
+}
+
+void fm_report_write_settings(fm_json_writer *json, const fm_report *report)
+{
+    const fm_method *method = fm_model_method(report->models);
+    const fm_eval_options *options = method->options;
+    fm_json_write_object(json, "settings", FM_JSON_LINES);
+    fm_json_write_text(json, "version", fm_version());
+    write_matching(json, options);
+    write_protocol(json, method);
+    fm_json_write_text(json, "interval",
+                       options->interval == FM_INTERVAL_WILSON ? "wilson" : "cluster");
+    NUMBER(options, level);
+    write_if(json, "z", options->z > 0, options->z);
+    TEXT(options, group_by);
+    TEXT(options, manifest);
+    TEXT(options, classes);
+    TEXT(options, class_map);
+    write_if(json, "class_offset", options->has_class_offset, (double)options->class_offset);
+    BOOL(options, single_class);
+    BOOL(options, skip_unknown_images);
+    write_reading(json, "truth", report->options.truth_path, report->options.truth_loaded_with);
+    fm_json_write_array(json, "predictions", FM_JSON_LINES);
+    for (const fm_model *model = report->models; model < fm_report_end(report); model++)
+        write_reading(json, NULL, model->path, model->loaded_with);
+    fm_json_write_end(json);
+    fm_json_write_end(json);
+}
