@@ -12,6 +12,7 @@ typedef struct fm_xml_reader {
     fm_input *input;
     fm_dataset *dataset;
     fm_error *err;
+    char apart[128]; /* Keeps the next thread's scratch off these cache lines. */
 } fm_xml_reader;
 
 /* Parses the input into its scratch, which is `*reader`. */
