@@ -121,16 +121,19 @@ static fm_status examine_images(const fm_dataset *dataset, fm_tally *faults, fm_
     return fm_twins_finish(&twins, err);
 }
 
-static void examine_classes(const fm_dataset *dataset, fm_tally *faults)
+static bool examine_classes(const fm_dataset *dataset, fm_tally *faults)
 {
-    for (size_t i = 0; i < dataset->classes.count; i++) {
+    fm_map spellings = {0};
+    uint32_t first = 0;
+    for (uint32_t i = 0; first != FM_NONE && i < dataset->classes.count; i++) {
         const fm_span name = fm_class_name(dataset, i);
-        bool alike = false;
-        for (size_t k = 0; name.length > 0 && !alike && k < i; k++)
-            alike = !(dataset->classes.at[k].flags & FM_CLASS_PARENT) &&
-                    fm_span_alike(name, fm_class_name(dataset, k));
-        fm_tally_add(faults, &SPELLING, (fm_place){name.at, 0}, alike);
+        if (name.length == 0 || (dataset->classes.at[i].flags & FM_CLASS_PARENT))
+            continue;
+        first = fm_first_alike(&spellings, name, i);
+        fm_tally_add(faults, &SPELLING, (fm_place){name.at, 0}, first != i);
     }
+    fm_map_release(&spellings);
+    return first != FM_NONE;
 }
 
 static bool count_copies(const fm_dataset *dataset, const uint64_t *fingerprints, fm_tally *faults)
@@ -175,7 +178,7 @@ static fm_status examine(checking *it, size_t index, fm_tally *faults)
     FM_TRY(fm_check_pictures(it->context, dataset, it->options.decode, marked->of[BY_PICTURE],
                              faults, it->err));
     FM_TRY(examine_images(dataset, faults, it->err));
-    examine_classes(dataset, faults);
+    FM_TRY(fm_allocated(examine_classes(dataset, faults), it->err));
 
     const char *name =
         it->options.names ? it->options.names[index] : fm_dataset_text(dataset, dataset->source);

@@ -72,41 +72,50 @@ static bool any_worded(const fm_dataset *dataset)
     return false;
 }
 
-/* A list of names may hold classes that nothing has. Where all are in use, this ends early. */
-static bool is_used(const fm_dataset *dataset, uint32_t class_index)
+/* For each class, whether anything has it: a list of names may hold others. NULL if memory is
+ * short.
+ */
+static bool *find_used(const fm_dataset *dataset)
 {
-    for (size_t i = 0; i < dataset->objects.count; i++) {
-        if (dataset->objects.class_index[i] == class_index)
-            return true;
-    }
-    for (size_t i = 0; i < dataset->counts.count; i++) {
-        if (dataset->counts.at[i].class_index == class_index)
-            return true;
-    }
-    return false;
+    bool *used = fm_alloc_zeroed(dataset->classes.count, sizeof *used);
+    for (size_t i = 0; used && i < dataset->objects.count; i++)
+        used[dataset->objects.class_index[i]] = true;
+    for (size_t i = 0; used && i < dataset->counts.count; i++)
+        used[dataset->counts.at[i].class_index] = true;
+    return used;
 }
 
 /* ---- The steps */
 
 /* Classes that are known by name alone are one class if only case or spaces tell them apart. */
-static fm_status adopt_truth(const fm_joining *joining)
+static fm_status adopt_class(const fm_joining *joining, uint32_t index, fm_map *spellings)
 {
     const fm_dataset *truth = joining->truth;
-    fm_dataset *classes = &joining->join->classes;
-    for (size_t i = 0; i < truth->classes.count; i++) {
-        const uint32_t flags = truth->classes.at[i].flags;
-        uint32_t *joined = &joining->join->truth_class[i];
-        *joined = flags ? FM_NONE : fm_lookup_class_name(classes, fm_class_name(truth, i));
-        if (*joined != FM_NONE)
-            FM_TRY(fm_context_add_note(
-                joining->context, joining->err, "class-spelling",
-                "the truth's labels \"%s\" and \"%s\" were read as one class",
-                fm_class_name(classes, *joined).at, fm_class_name(truth, i).at));
-        else if (!(flags & FM_CLASS_PARENT))
-            FM_TRY(fm_allocated((*joined = fm_dataset_copy_class(classes, truth, i)) != FM_NONE,
-                                joining->err));
+    const uint32_t flags = truth->classes.at[index].flags;
+    const fm_span name = fm_class_name(truth, index);
+    const uint32_t first = flags ? index : fm_first_alike(spellings, name, index);
+    FM_TRY(fm_allocated(first != FM_NONE, joining->err));
+
+    uint32_t *joined = joining->join->truth_class;
+    if (first != index) {
+        joined[index] = joined[first];
+        return fm_context_add_note(joining->context, joining->err, "class-spelling",
+                                   "the truth's labels \"%s\" and \"%s\" were read as one class",
+                                   fm_class_name(truth, first).at, name.at);
     }
-    return FM_OK;
+    const bool parent = flags & FM_CLASS_PARENT;
+    joined[index] = parent ? FM_NONE : fm_dataset_copy_class(&joining->join->classes, truth, index);
+    return fm_allocated(parent || joined[index] != FM_NONE, joining->err);
+}
+
+static fm_status adopt_truth(const fm_joining *joining)
+{
+    fm_map spellings = {0};
+    fm_status status = FM_OK;
+    for (uint32_t i = 0; status == FM_OK && i < joining->truth->classes.count; i++)
+        status = adopt_class(joining, i, &spellings);
+    fm_map_release(&spellings);
+    return status;
 }
 
 static fm_status apply_rule(const fm_joining *joining, fm_span from, fm_span to)
@@ -159,45 +168,50 @@ static bool is_chosen(const fm_dataset *dataset, uint32_t class_index, const cha
     return chosen == NULL;
 }
 
-/* The one class that --classes leaves, or else the one in use; or FM_NONE or FM_SEVERAL. */
-static uint32_t lone_class(const fm_joining *joining, const fm_dataset *dataset)
+/* The one class that --classes leaves, or else the one in use, or FM_NONE. Several are refused. */
+static fm_status find_lone_class(const fm_joining *joining, const fm_dataset *dataset,
+                                 const char *cause, uint32_t *lone)
 {
     const char *chosen = joining->options->classes;
-    uint32_t lone = FM_NONE;
-    for (uint32_t i = 0; i < dataset->classes.count && lone != FM_SEVERAL; i++) {
-        if (chosen ? is_chosen(dataset, i, chosen) : is_used(dataset, i))
-            lone = lone == FM_NONE ? i : FM_SEVERAL;
+    const bool search = !chosen && dataset->classes.count > 1;
+    bool *used = search ? find_used(dataset) : NULL;
+    FM_TRY(fm_allocated(used || !search, joining->err));
+    *lone = FM_NONE;
+    for (uint32_t i = 0; i < dataset->classes.count; i++) {
+        if (used ? used[i] : is_chosen(dataset, i, chosen))
+            *lone = *lone == FM_NONE ? i : FM_SEVERAL;
     }
-    return lone;
+    fm_free(used);
+    if (*lone != FM_SEVERAL)
+        return FM_OK;
+    return fm_join_refuse_classes(joining, cause,
+                                  "give --single-class, or choose one with --classes");
 }
 
-static fm_status settle_classless(const fm_joining *joining)
+static fm_status settle_classless_predictions(const fm_joining *joining)
 {
-    static const char REMEDY[] = "give --single-class, or choose one with --classes";
     fm_join *join = joining->join;
-    if (has_no_classes(joining->predicted) && join->predicted_class[0] == FM_UNSETTLED) {
-        const uint32_t lone = lone_class(joining, joining->truth);
-        if (lone == FM_SEVERAL)
-            return fm_join_refuse_classes(joining, "the predictions have no classes", REMEDY);
-        join->predicted_class[0] = lone == FM_NONE ? 0 : join->truth_class[lone];
-        if (join->classes.classes.count == 0)
-            return fm_allocated(fm_dataset_copy_class(&join->classes, joining->predicted, 0) !=
-                                    FM_NONE,
-                                joining->err);
-    } else if (has_no_classes(joining->truth) && !joining->options->class_map) {
-        const uint32_t lone = lone_class(joining, joining->predicted);
-        if (lone == FM_SEVERAL)
-            return fm_join_refuse_classes(joining, "the truth has no classes", REMEDY);
-        for (size_t i = 0; i < joining->predicted->classes.count; i++)
-            join->predicted_class[i] = i == lone ? 0 : FM_NONE;
-        if (lone != FM_NONE) {
-            fm_dataset_release(&join->classes);
-            return fm_allocated(fm_dataset_copy_class(&join->classes, joining->predicted, lone) !=
-                                    FM_NONE,
-                                joining->err);
-        }
-    }
-    return FM_OK;
+    uint32_t lone;
+    FM_TRY(find_lone_class(joining, joining->truth, "the predictions have no classes", &lone));
+    join->predicted_class[0] = lone == FM_NONE ? 0 : join->truth_class[lone];
+    return fm_allocated(join->classes.classes.count > 0 ||
+                            fm_dataset_copy_class(&join->classes, joining->predicted, 0) != FM_NONE,
+                        joining->err);
+}
+
+/* The truth takes the predicted class's name. */
+static fm_status settle_classless_truth(const fm_joining *joining)
+{
+    fm_join *join = joining->join;
+    uint32_t lone;
+    FM_TRY(find_lone_class(joining, joining->predicted, "the truth has no classes", &lone));
+    for (size_t i = 0; i < joining->predicted->classes.count; i++)
+        join->predicted_class[i] = i == lone ? 0 : FM_NONE;
+    if (lone == FM_NONE)
+        return FM_OK;
+    fm_dataset_release(&join->classes);
+    return fm_allocated(fm_dataset_copy_class(&join->classes, joining->predicted, lone) != FM_NONE,
+                        joining->err);
 }
 
 /* Two of the truth's classes may share a name, and then the id decides. */
@@ -218,7 +232,7 @@ static fm_status add_stranger(const fm_joining *joining, uint32_t predicted)
     uint32_t *joined = &joining->join->predicted_class[predicted];
     const fm_span name = fm_class_name(joining->predicted, predicted);
     *joined = fm_lookup_class_name(&joining->join->classes, name);
-    if (*joined != FM_NONE || !is_used(joining->predicted, predicted))
+    if (*joined != FM_NONE)
         return FM_OK;
 
     *joined = fm_dataset_class_with_name(&joining->join->classes, name);
@@ -230,37 +244,64 @@ static fm_status add_stranger(const fm_joining *joining, uint32_t predicted)
                         name.at);
 }
 
-static fm_status settle_names(const fm_joining *joining)
+/* Where the caller has said how ids relate, an id outranks a name. */
+static bool goes_by_id(const fm_joining *joining, size_t predicted)
+{
+    return (joining->predicted->classes.at[predicted].flags & FM_CLASS_HAS_ID) &&
+           (joining->options->has_class_offset || joining->options->same_ids);
+}
+
+static void settle_namesakes(const fm_joining *joining)
+{
+    uint32_t *joined = joining->join->predicted_class;
+    for (size_t i = 0; i < joining->predicted->classes.count; i++) {
+        if (joined[i] != FM_UNSETTLED || goes_by_id(joining, i))
+            continue;
+        const uint32_t namesake = find_namesake(joining, i);
+        joined[i] = namesake == FM_NONE ? FM_UNSETTLED : namesake;
+    }
+}
+
+/* A class that is listed, but never predicted, need not be anything of the truth's. */
+static fm_status drop_unused(const fm_joining *joining)
 {
     const fm_dataset *predicted = joining->predicted;
-    const fm_join_options *options = joining->options;
+    uint32_t *joined = joining->join->predicted_class;
+    bool *used = NULL;
+    for (size_t i = 0; i < predicted->classes.count; i++) {
+        if (joined[i] != FM_UNSETTLED || predicted->classes.at[i].name == FM_NO_TEXT)
+            continue;
+        used = used ? used : find_used(predicted);
+        FM_TRY(fm_allocated(used, joining->err));
+        joined[i] = used[i] ? FM_UNSETTLED : FM_NONE;
+    }
+    fm_free(used);
+    return FM_OK;
+}
+
+/* Names that the truth lacks are false positives, provided that some other name is its own. */
+static fm_status settle_strangers(const fm_joining *joining)
+{
+    const fm_dataset *predicted = joining->predicted;
+    fm_dataset *classes = &joining->join->classes;
     uint32_t *joined = joining->join->predicted_class;
     const bool truth_worded = any_worded(joining->truth);
-    const bool any_truth = joining->join->classes.classes.count > 0;
-
-    bool common = options->same_ids || !any_truth;
-    for (size_t i = 0; i < predicted->classes.count; i++) {
-        const bool by_number = (predicted->classes.at[i].flags & FM_CLASS_HAS_ID) &&
-                               (options->has_class_offset || options->same_ids);
-        const uint32_t namesake = by_number ? FM_NONE : find_namesake(joining, i);
-        if (joined[i] == FM_UNSETTLED && namesake != FM_NONE)
-            joined[i] = namesake;
+    bool common = joining->options->same_ids || classes->classes.count == 0;
+    for (size_t i = 0; i < predicted->classes.count; i++)
         common |= fm_is_found(joined[i]);
-    }
 
     for (uint32_t i = 0; i < predicted->classes.count; i++) {
         const bool has_id = predicted->classes.at[i].flags & FM_CLASS_HAS_ID;
-        if (joined[i] != FM_UNSETTLED || !is_worded(predicted, i) ||
-            (has_id && (!truth_worded || options->has_class_offset || options->same_ids)))
+        if (joined[i] != FM_UNSETTLED || !is_worded(predicted, i) || goes_by_id(joining, i) ||
+            (has_id && !truth_worded))
             continue;
         if (!common && !truth_worded && predicted->classes.count == 1 &&
-            joining->join->classes.classes.count == 1) {
+            classes->classes.count == 1) {
             joined[i] = 0;
-            return fm_allocated(
-                fm_dataset_name_class(&joining->join->classes, 0, fm_class_name(predicted, i)),
-                joining->err);
+            return fm_allocated(fm_dataset_name_class(classes, 0, fm_class_name(predicted, i)),
+                                joining->err);
         }
-        if (!common && is_used(predicted, i))
+        if (!common)
             return fm_join_refuse_classes(joining, "the two sides have no class name in common",
                                           truth_worded
                                               ? "give --class-map, or --single-class"
@@ -341,8 +382,13 @@ fm_status fm_join_classes(const fm_joining *joining)
     if (options->single_class && !options->classes)
         return merge_all(joining);
 
-    FM_TRY(settle_classless(joining));
-    FM_TRY(settle_names(joining));
+    if (has_no_classes(joining->predicted) && joining->join->predicted_class[0] == FM_UNSETTLED)
+        FM_TRY(settle_classless_predictions(joining));
+    else if (has_no_classes(joining->truth) && !options->class_map)
+        FM_TRY(settle_classless_truth(joining));
+    settle_namesakes(joining);
+    FM_TRY(drop_unused(joining));
+    FM_TRY(settle_strangers(joining));
     FM_TRY(fm_join_class_ids(joining));
     return options->classes ? narrow(joining) : FM_OK;
 }

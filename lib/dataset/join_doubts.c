@@ -125,9 +125,22 @@ static bool looks_repeated(const fm_dataset *dataset, size_t image)
     return false;
 }
 
+/* Some readers search every row, and say so themselves. */
+static bool reader_found_repeats(const fm_dataset *dataset)
+{
+    for (size_t i = 0; i < dataset->oddities.entries.count; i++) {
+        if (strcmp(dataset->oddities.entries.at[i].oddity->code, "duplicate-rows") == 0)
+            return true;
+    }
+    return false;
+}
+
 fm_status fm_join_note_repeats(const fm_joining *joining)
 {
     const fm_dataset *predicted = joining->predicted;
+    if (reader_found_repeats(predicted))
+        return FM_OK;
+
     size_t budget = SEARCHED_OBJECTS, repeats = 0, first = 0;
     bool all_searched = true;
     fm_twins twins = {0};

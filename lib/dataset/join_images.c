@@ -42,7 +42,8 @@ static uint32_t find_by_id(const fm_joining *joining, size_t predicted)
                    : FM_NONE;
     if (has_id(image))
         return fm_lookup_id(joining->truth, image->id);
-    return fm_lookup_text_id(joining->truth, fm_image_title(joining->predicted, predicted));
+    return fm_lookup_text_id(joining->truth,
+                             fm_strings_span(&joining->predicted->strings, image->key));
 }
 
 static void read_by_id(const fm_joining *joining, reading *by_id)
@@ -123,7 +124,8 @@ static fm_status refuse_disagreement(const fm_joining *joining, const reading *b
 static fm_status choose_for_numbers(fm_joining *joining, const reading *by_id,
                                     const reading *by_name, const reading **chosen)
 {
-    const bool truth_has_ids = joining->truth->image_by_id.count > 0;
+    const bool truth_has_ids =
+        joining->truth->image_by_id.count > 0 || fm_keys_are_ids(joining->truth);
     joining->by_stems = by_name->found > by_id->found;
     *chosen = joining->by_stems || !truth_has_ids ? by_name : by_id;
     if (!truth_has_ids)
@@ -137,14 +139,21 @@ static fm_status choose_for_numbers(fm_joining *joining, const reading *by_id,
                         "read as file stems");
 }
 
+/* Whether ids that all fit can be taken without a look at the file names. */
+static bool ids_are_settled(const fm_joining *joining)
+{
+    const fm_dataset *truth = joining->truth, *predicted = joining->predicted;
+    if (predicted->image_by_id.count > 0)
+        return fm_dataset_is_arrays(predicted) || (predicted->traits & FM_TRAIT_LAYOUT_NAMED);
+    return truth->image_by_id.count == 0 && (fm_keys_are_ids(predicted) || !fm_keys_are_ids(truth));
+}
+
 static fm_status choose(fm_joining *joining, reading *by_id, reading *by_name,
                         const reading **chosen)
 {
     const fm_dataset *truth = joining->truth, *predicted = joining->predicted;
     const bool truth_named = truth->image_by_key.count > 0 || any_image_named(truth);
     const bool named = any_image_named(predicted) || (predicted->traits & FM_TRAIT_IDS_ARE_STEMS);
-    const bool ids_trusted =
-        fm_dataset_is_arrays(predicted) || (predicted->traits & FM_TRAIT_LAYOUT_NAMED);
     const bool has_numbers = predicted->image_by_id.count > 0;
 
     *chosen = by_id;
@@ -157,7 +166,7 @@ static fm_status choose(fm_joining *joining, reading *by_id, reading *by_name,
                          predicted->images.count, truth->images.count);
     if (joining->options->same_ids || !truth_named)
         return FM_OK;
-    if (complete && !named && (has_numbers ? ids_trusted : truth->image_by_id.count == 0))
+    if (complete && !named && ids_are_settled(joining))
         return FM_OK;
 
     FM_TRY(fm_allocated(read_by_name(joining, by_name), joining->err));

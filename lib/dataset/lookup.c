@@ -133,7 +133,7 @@ static bool claim_all(fm_lookup *lookup, const fm_dataset *dataset,
     bool ok = true;
     for (uint32_t i = 0; ok && i < dataset->images.count; i++) {
         const fm_image *image = &dataset->images.at[i];
-        ok = take(&lookup->by_key, fm_strings_span(strings, image->key), i) &&
+        ok = take(&lookup->by_key, image->key ? fm_image_title(dataset, i) : fm_span_of(NULL), i) &&
              take(&lookup->by_name, fm_strings_span(strings, image->name), i) &&
              take(&lookup->by_name, fm_strings_span(strings, image->path), i);
     }
@@ -186,8 +186,8 @@ uint32_t fm_lookup_name(const fm_lookup *lookup, fm_span name)
 uint32_t fm_lookup_image(const fm_lookup *lookup, const fm_dataset *other, size_t image)
 {
     const fm_image *it = &other->images.at[image];
-    const uint32_t names[] = {it->key, it->name, it->path};
-    uint32_t found = FM_NONE;
+    const uint32_t names[] = {it->key ? it->name : FM_NO_TEXT, it->path};
+    uint32_t found = fm_lookup_name(lookup, fm_image_title(other, image));
     for (size_t i = 0; i < FM_LENGTH(names) && !fm_is_found(found); i++)
         found = better(found, fm_lookup_name(lookup, fm_strings_span(&other->strings, names[i])));
     return found;
@@ -200,6 +200,18 @@ uint32_t fm_lookup_typed(const fm_lookup *lookup, const fm_dataset *dataset, fm_
 }
 
 /* ---- Classes */
+
+uint32_t fm_first_alike(fm_map *seen, fm_span name, uint32_t value)
+{
+    name = fm_span_trim(name);
+    uint64_t hash = name.length;
+    for (size_t i = 0; i < name.length; i++)
+        hash = fm_mix(hash ^ (uint64_t)(unsigned char)fm_lower(name.at[i]) << 32);
+    const uint32_t first = fm_map_get(seen, hash);
+    if (first != FM_NONE)
+        return first;
+    return fm_map_put(seen, hash, value) ? value : FM_NONE;
+}
 
 uint32_t fm_lookup_class_name(const fm_dataset *dataset, fm_span name)
 {

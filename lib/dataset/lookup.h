@@ -53,12 +53,23 @@ static inline fm_span fm_name_stem(fm_span name)
     return fm_path_name(fm_name_without_extension(name));
 }
 
-/* What an image is called on disk: its key, or else its name. Empty if it has only an id. */
+/* In COCO, a key is an id that happens to be text. Elsewhere it says where the image is. */
+static inline bool fm_keys_are_ids(const fm_dataset *dataset)
+{
+    return dataset->format && strcmp(dataset->format, "coco") == 0;
+}
+
+/* What an image is called on disk: its key, or else its name. Empty if it has only a number. */
 static inline fm_span fm_image_title(const fm_dataset *dataset, size_t image)
 {
     const fm_image *it = &dataset->images.at[image];
-    return fm_strings_span(&dataset->strings, it->key != FM_NO_TEXT ? it->key : it->name);
+    const bool by_name = it->name != FM_NO_TEXT && (!it->key || fm_keys_are_ids(dataset));
+    return fm_strings_span(&dataset->strings, by_name ? it->name : it->key);
 }
+
+/* The value of the first name in `seen` that is this one but for letter case and outer spaces; or
+ * else `value`, which is remembered. FM_NONE if memory is short. */
+uint32_t fm_first_alike(fm_map *seen, fm_span name, uint32_t value);
 
 /* Reads an id: digits alone, perhaps after a minus sign. */
 bool fm_id_of_text(fm_span text, int64_t *id);

@@ -66,28 +66,41 @@ static fm_status select_default(fm_csv *csv, selection *chosen, fm_error *err)
     return FM_OK;
 }
 
+/* A manifest is read without --encoding, which speaks of the labels. */
+static fm_status read_cell(const fm_csv *csv, size_t row, size_t column, fm_span *cell,
+                           fm_error *err)
+{
+    if (fm_csv_name(csv, row, column, cell, NULL) == FM_OK)
+        return FM_OK;
+    return fm_refuse(err, fm_csv_place(csv, row),
+                     "the text is not UTF-8; save the table as CSV UTF-8");
+}
+
 static fm_status read_row(const fm_csv *csv, size_t row, const selection *chosen, fm_buffer *value,
-                          fm_dataset *rows, fm_error *err)
+                          fm_manifest *manifest, fm_error *err)
 {
     fm_span name, cell;
-    FM_TRY(fm_csv_name(csv, row, chosen->column[IMAGE_COLUMN], &name, err));
+    FM_TRY(read_cell(csv, row, chosen->column[IMAGE_COLUMN], &name, err));
     fm_buffer_truncate(value, 0);
     for (size_t i = 1; i < chosen->count; i++) {
-        FM_TRY(fm_csv_name(csv, row, chosen->column[i], &cell, err));
+        FM_TRY(read_cell(csv, row, chosen->column[i], &cell, err));
         fm_buffer_printf(value, "%s%s", i > 1 ? "/" : "", cell.at);
     }
     FM_TRY(fm_buffer_status(value, err));
 
+    fm_dataset *rows = &manifest->rows;
     const size_t known = rows->images.count;
     const uint32_t image = fm_dataset_image_with_key(rows, name);
-    FM_TRY(fm_allocated(image != FM_NONE, err));
-    uint32_t *group = &rows->images.at[image].group;
-    if (image < known && name.length > 0 &&
-        !fm_span_alike(fm_strings_span(&rows->strings, *group), fm_buffer_span(value)))
+    const uint32_t text = fm_strings_add(&rows->strings, fm_buffer_span(value));
+    const uint32_t group = fm_first_alike(&manifest->spellings, fm_buffer_span(value), text);
+    FM_TRY(fm_allocated(image != FM_NONE && text != FM_NONE && group != FM_NONE, err));
+    if (image < known && name.length > 0 && rows->images.at[image].group != group)
         return fm_refuse(err, fm_csv_place(csv, row),
                          "image %s is in \"%s\" here and in \"%s\" above; keep one of its rows",
-                         name.at, fm_buffer_text(value), fm_dataset_text(rows, *group));
-    return fm_allocated(fm_dataset_set_text(rows, group, fm_buffer_span(value)), err);
+                         name.at, fm_buffer_text(value),
+                         fm_dataset_text(rows, rows->images.at[image].group));
+    rows->images.at[image].group = group;
+    return FM_OK;
 }
 
 static fm_status read_table(fm_csv *csv, const char *columns, fm_manifest *manifest, fm_error *err)
@@ -101,7 +114,7 @@ static fm_status read_table(fm_csv *csv, const char *columns, fm_manifest *manif
     fm_buffer value = {0};
     fm_status status = FM_OK;
     for (size_t row = csv->body; status == FM_OK && row < csv->rows.count; row++)
-        status = read_row(csv, row, &chosen, &value, &manifest->rows, err);
+        status = read_row(csv, row, &chosen, &value, manifest, err);
     fm_buffer_release(&value);
     FM_TRY(status);
     return fm_allocated(fm_lookup_make(&manifest->lookup, &manifest->rows), err);
@@ -125,6 +138,7 @@ fm_status fm_manifest_load(const fm_context *context, const char *path, const ch
 void fm_manifest_release(fm_manifest *manifest)
 {
     fm_lookup_release(&manifest->lookup);
+    fm_map_release(&manifest->spellings);
     fm_dataset_release(&manifest->rows);
 }
 

@@ -8,7 +8,8 @@
 typedef struct fm_manifest {
     fm_dataset rows; /* As images, whose `group` is the chosen columns' cells joined by slashes. */
     fm_lookup lookup;
-    bool has_ids; /* The images' column says that it holds ids. */
+    fm_map spellings; /* Values that differ only in letter case are one, as first spelled. */
+    bool has_ids;     /* The images' column says that it holds ids. */
 } fm_manifest;
 
 /* `columns` is as fm_groups_make() takes it. Release the manifest after a failure too. */

@@ -1,6 +1,7 @@
 /* The ids, names and files that images and classes get when they are written. */
 #include "base/folder.h"
 #include "base/output.h"
+#include "base/sort.h"
 #include "dataset/lookup.h"
 #include "report/export.h"
 
@@ -14,16 +15,14 @@ static bool keep(fm_export *it, fm_span text, uint32_t *number)
 
 /* ---- Images */
 
-/* A key places the image among folders, and its name adds the extension. In COCO alone a key is an
- * id that says nothing of the file. */
+/* A key places the image among folders, and its name adds the extension. */
 static void put_file_name(const fm_dataset *dataset, size_t index, fm_buffer *text)
 {
     const fm_image *image = &dataset->images.at[index];
     const fm_span key = fm_strings_span(&dataset->strings, image->key);
     const fm_span name = fm_strings_span(&dataset->strings, image->name);
-    const bool key_is_id = dataset->format && strcmp(dataset->format, "coco") == 0;
     fm_label room;
-    if (key.length == 0 || key_is_id) {
+    if (key.length == 0 || fm_keys_are_ids(dataset)) {
         fm_buffer_put(text, fm_dataset_image_label(dataset, index, &room));
     } else if (name.length > 0 && fm_span_equal(fm_name_stem(key), fm_name_stem(name))) {
         fm_buffer_append(text, key.at, key.length - fm_path_name(key).length);
@@ -125,6 +124,20 @@ static bool ids_are_indices(const fm_dataset *frame)
     return fit && (!named || (frame->traits & FM_TRAIT_CLASS_INDICES));
 }
 
+static bool rank_classes(fm_export *it)
+{
+    fm_sort_items order = {0}, scratch = {0};
+    bool ok = true;
+    for (uint32_t i = 0; ok && i < it->classes.count; i++)
+        ok = FM_PUSH(order, (fm_sort_item){fm_key_of_integer(it->classes.at[i].id), i, 0});
+    ok = ok && fm_sort(order.at, order.count, &scratch);
+    for (size_t rank = 0; ok && rank < order.count; rank++)
+        it->classes.at[order.at[rank].index].index = (int64_t)rank;
+    fm_free(order.at);
+    fm_free(scratch.at);
+    return ok;
+}
+
 /* YOLO's index is the rank of the id, unless the ids are indices already, or might have gaps that
  * no list of names shows. COCO's id is the class's own, but for YOLO's it counts from 1. */
 static bool plan_classes(fm_export *it, const fm_dataset *classes, const fm_dataset *frame,
@@ -151,13 +164,9 @@ static bool plan_classes(fm_export *it, const fm_dataset *classes, const fm_data
             return false;
     }
 
-    for (size_t i = 0; i < it->classes.count; i++) {
-        fm_export_class *own = &it->classes.at[i];
-        own->index = indices ? own->id - shifted : 0;
-        for (size_t k = 0; !indices && k < it->classes.count; k++)
-            own->index += it->classes.at[k].id < own->id;
-    }
-    return true;
+    for (size_t i = 0; indices && i < it->classes.count; i++)
+        it->classes.at[i].index = it->classes.at[i].id - shifted;
+    return indices || rank_classes(it);
 }
 
 static bool plan(fm_export *it, const fm_dataset *frame, const fm_join *join)

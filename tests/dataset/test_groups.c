@@ -41,7 +41,7 @@ static const struct {
     {"^([^/]*)/", NULL, "0:east 0:east 1:west 1:west"},
     {NULL, TREES, "0:1/1 0:1/1 1:2/1 2:2/2"},
     {"day_light", TREES, "0:sun 1:shade 0:sun 0:sun"},
-    {NULL, "image_id,group\n1,a\n2,b\n3,b\n4,\n", "0:a 1:b 1:b 2:"},
+    {NULL, "image_id,group\n1,a\n2,b\n3,B\n4,\n", "0:a 1:b 1:b 2:"},
 };
 
 LOOP_TEST(images_get_their_groups, FM_LENGTH(CASES))

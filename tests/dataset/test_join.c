@@ -119,6 +119,19 @@ TEST(label_files_named_by_numbers_join_by_stem)
     ck_assert_ptr_nonnull(strstr(find_note(context, "images-joined"), "1 of the truth's 2"));
 }
 
+TEST(text_ids_of_coco_are_not_file_names)
+{
+    truth.format = "coco";
+    REQUIRE(fm_dataset_set_text(&truth, &with_key(&truth, "1")->name, fm_span_of("2.jpg")));
+    REQUIRE(fm_dataset_set_text(&truth, &with_key(&truth, "2")->name, fm_span_of("1.jpg")));
+    with_key(&predicted, "1");
+    REQUIRE_OK(run());
+    REQUIRE(join.images[1].predicted == 0);
+    predicted.format = "coco";
+    REQUIRE_OK(run());
+    REQUIRE(join.images[0].predicted == 0);
+}
+
 TEST(a_text_id_equals_its_number)
 {
     with_id(&truth, 1, "a.jpg");
@@ -357,6 +370,16 @@ TEST(roboflows_parent_category_is_no_class)
     REQUIRE_OK(run());
     ck_assert_str_eq(mapping(), "apple pear");
     REQUIRE(join.classes.classes.count == 2 && join.truth_class[parent] == FM_NONE);
+}
+
+TEST(a_listed_class_that_is_never_predicted_needs_no_truth)
+{
+    classes(&truth, "0 1");
+    classes(&predicted, "0:apple");
+    REQUIRE_OK(fm_dataset_add_class(&predicted, 7, "plum", &test_error));
+    truth.traits = predicted.traits = YOLO;
+    REQUIRE_OK(run());
+    ck_assert_str_eq(mapping(), "0 -");
 }
 
 TEST(file_names_mark_the_ultralytics_that_counts_from_one)
