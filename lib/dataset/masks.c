@@ -26,6 +26,14 @@ static fm_status read_runs(const fm_context *context, const fm_dataset *dataset,
                           err);
 }
 
+/* Other runs are a crop, which may happen to lie at the image's corner. */
+static bool is_for_whole_image(const fm_dataset *dataset, const fm_shape *shape)
+{
+    const fm_image *image = &dataset->images.at[dataset->objects.image[shape->object]];
+    return shape->kind == FM_SHAPE_PACKED_RUNS ||
+           (shape->window.width == image->width && shape->window.height == image->height);
+}
+
 static fm_status paint_runs(fm_painter *painter, const fm_dataset *dataset, const fm_shape *shape,
                             fm_error *err)
 {
@@ -35,7 +43,7 @@ static fm_status paint_runs(fm_painter *painter, const fm_dataset *dataset, cons
 
     if (at_origin && window.width == mask->width && window.height == mask->height) {
         FM_TRY(read_runs(painter->context, dataset, shape, part, err));
-    } else if (at_origin && painter->size_known && shape->kind == FM_SHAPE_PACKED_RUNS) {
+    } else if (at_origin && painter->size_known && is_for_whole_image(dataset, shape)) {
         return fm_refuse(err, FM_NOWHERE,
                          "a mask is %" PRIu32 " x %" PRIu32 ", but its image is %" PRIu32
                          " x %" PRIu32 "; resize masks to the original image before saving them",

@@ -21,7 +21,7 @@ fm_status fm_painter_start(const fm_context *context, fm_painter *painter, uint3
                            uint32_t height, double scale_x, double scale_y, fm_error *err);
 
 /* The union of an object's shapes, or its box if it has none. Refuses runs that are malformed, and
- * packed runs that were made for an image of another size. */
+ * runs that were made for a whole image of another size. */
 fm_status fm_paint_object(fm_painter *painter, const fm_dataset *dataset, size_t object,
                           fm_error *err);
 

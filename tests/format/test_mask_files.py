@@ -110,3 +110,11 @@ def test_bad_arrays_are_refused(cli, tmp_path, ids):
     for damaged in whole[:-30], whole[:900] + b"\7" + whole[901:]:
         path.write_bytes(damaged)
         assert "damaged" in cli.refusal("eval", path, path)
+
+
+def test_masks_of_another_size_than_the_truth_are_refused(cli, tmp_path, ids):
+    np.save(tmp_path / "a.npy", ids)
+    Image.fromarray(ids[::2, ::2]).save(tmp_path / "a.png")
+    assert "resize" in cli.refusal(
+        "eval", tmp_path / "a.npy", tmp_path / "a.png", "--match", "mask"
+    )
