@@ -149,6 +149,8 @@ static fm_status apply_numbering(const numbered *it, numbering way)
         FM_TRY(assign(it, it->predicted.at[i], id));
         changed |= id != number_of(it->predicted.at[i]);
     }
+    const bool positions = it->joining->predicted->traits & FM_TRAIT_CLASS_INDICES;
+    FM_TRY(fm_join_doubt_classes(it->joining, changed || positions));
     if (!changed)
         return FM_OK;
     return note_mapping(it, way == FROM_ONE ? "class ids were read as counting from 1"
@@ -205,11 +207,12 @@ static fm_status settle_misfits(const numbered *it)
     }
     if (it->truth.count == 0)
         return refuse(it, "the predicted classes have numbers and the truth's have only names",
-                      "give --names with the model's classes, --class-map or --single-class");
-    return refuse(it, "some predicted class ids are not the truth's, counting from 0 or from 1",
-                  mapped ? "add them to --class-map, or choose the classes to score with --classes"
-                         : "give --names with the model's classes, --class-map, --class-offset or "
-                           "--single-class");
+                      "give --pred-names with the model's classes, --class-map or --single-class");
+    return refuse(
+        it, "some predicted class ids are not the truth's, counting from 0 or from 1",
+        mapped ? "add them to --class-map, or choose the classes to score with --classes"
+               : "give --pred-names with the model's classes, --class-map, --class-offset or "
+                 "--single-class");
 }
 
 static fm_status infer(const numbered *it)

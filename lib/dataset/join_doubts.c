@@ -1,8 +1,9 @@
-/* Boxes that are legal numbers and yet cannot be meant: corners where sizes belong, fractions
- * against pixels, and predictions that were written twice. None of this looks at how well the
- * predictions score. */
+/* What is legal and yet cannot be meant: corners where sizes belong, fractions against pixels,
+ * classes in another order, and predictions that were written twice. A doubt is told or refused,
+ * and never settled by trying what scores better. */
 #include "dataset/joining.h"
 #include "dataset/twins.h"
+#include "kernel/pair.h"
 
 enum {
     SAMPLED_IMAGES = 256,
@@ -107,6 +108,71 @@ fm_status fm_join_doubt_boxes(const fm_joining *joining)
     const survey truth = survey_side(joining, true), predicted = survey_side(joining, false);
     FM_TRY(doubt_side(joining, false, predicted, truth));
     return doubt_side(joining, true, truth, predicted);
+}
+
+/* ---- Classes in another order */
+
+enum { PAIRED_IMAGES = 64, PAIRED_TRUTHS = 128, SURE_PAIRS = 20, ONE_AGREES_IN = 10 };
+
+static const double CONFIDENT = 0.5, SAME_OBJECT = 0.7; /* A score, and an IoU. */
+
+/* Confident predictions that cover some truth, and those of them that cover one of their class. */
+typedef struct agreement {
+    size_t found, agreed;
+} agreement;
+
+static void pair_prediction(const fm_joining *joining, size_t image, size_t object, agreement *seen)
+{
+    const fm_dataset *truth = joining->truth;
+    const fm_join *join = joining->join;
+    const fm_object predicted = fm_dataset_object(joining->predicted, object);
+    const uint32_t class_index = join->predicted_class[predicted.class_index];
+    if (predicted.score < CONFIDENT || class_index == FM_NONE)
+        return;
+
+    const fm_box box = fm_box_scaled(predicted.box, join->images[image].predicted_scale);
+    bool found = false, agreed = false;
+    for (size_t k = 0; k < fm_min(fm_objects_in_image(truth, image), PAIRED_TRUTHS); k++) {
+        const size_t other = fm_grouping_at(&truth->by_image, truth->by_image.start[image] + k);
+        const fm_box place =
+            fm_box_scaled(truth->objects.box[other], join->images[image].truth_scale);
+        if (fm_pair_iou(box, place, false) < SAME_OBJECT)
+            continue;
+        found = true;
+        agreed |= join->truth_class[truth->objects.class_index[other]] == class_index;
+    }
+    seen->found += found;
+    seen->agreed += agreed;
+}
+
+fm_status fm_join_doubt_classes(const fm_joining *joining, bool assumed)
+{
+    const fm_dataset *predicted = joining->predicted;
+    const size_t images =
+        joining->join->classes.classes.count > 1 ? joining->truth->images.count : 0;
+    agreement seen = {0};
+    for (size_t i = 0; i < images; i += fm_pieces(images, PAIRED_IMAGES)) {
+        const uint32_t image = joining->join->images[i].predicted;
+        const size_t count = image == FM_NONE ? 0 : fm_objects_in_image(predicted, image);
+        for (size_t k = 0; k < fm_min(count, SAMPLED_IN_IMAGE); k++)
+            pair_prediction(
+                joining, i,
+                fm_grouping_at(&predicted->by_image, predicted->by_image.start[image] + k), &seen);
+    }
+    if (seen.found < SURE_PAIRS || seen.agreed * ONE_AGREES_IN >= seen.found)
+        return FM_OK;
+
+    char cause[160];
+    fm_snprintf(cause, sizeof cause,
+                "of %zu sampled predictions that fit a true box, %zu have its class, so the model "
+                "seems to number its classes in another order",
+                seen.found, seen.agreed);
+    if (assumed)
+        return fm_join_refuse_classes(joining, cause,
+                                      "give --pred-names with the model's classes, or --class-map; "
+                                      "--class-offset takes the ids as they are");
+    return fm_join_note(joining, "class-order", "%s; if so, give --class-map or --class-offset",
+                        cause);
 }
 
 /* ---- Identical rows */

@@ -40,6 +40,28 @@ static fm_scale scale_to(side it, side size)
     return (fm_scale){1, 1};
 }
 
+static bool is_masks(const fm_dataset *dataset)
+{
+    return dataset->format && strcmp(dataset->format, "mask") == 0;
+}
+
+/* What to do about two sizes of one image; NULL if they can be reconciled. */
+static const char *size_remedy(const fm_joining *joining, side truth, side predicted)
+{
+    if (truth.width == predicted.height && truth.height == predicted.width)
+        return "one side ignored its EXIF orientation: save the pictures upright, and label or "
+               "predict on those";
+    if (truth.normalized || predicted.normalized || truth.is_map || predicted.is_map)
+        return NULL;
+    if (is_masks(joining->truth) || is_masks(joining->predicted))
+        return "resize masks to the original image before saving them";
+    if (joining->predicted->traits & FM_TRAIT_LAYOUT_NAMED)
+        return NULL;
+    return "scale the predictions to the truth's pixels, or name --pred-format to take them as "
+           "they "
+           "stand";
+}
+
 static fm_status compare_sizes(const fm_joining *joining, size_t image, side truth, side predicted,
                                fm_tally *oddities)
 {
@@ -49,19 +71,15 @@ static fm_status compare_sizes(const fm_joining *joining, size_t image, side tru
 
     fm_label room;
     const char *label = fm_dataset_image_label(joining->truth, image, &room);
-    const bool transposed = truth.width == predicted.height && truth.height == predicted.width;
-    const bool scalable = truth.normalized || predicted.normalized;
-    const bool is_map = truth.is_map || predicted.is_map;
-    if (transposed || !(scalable || is_map || (joining->predicted->traits & FM_TRAIT_LAYOUT_NAMED)))
+    const char *remedy = size_remedy(joining, truth, predicted);
+    if (remedy)
         return fm_refuse(joining->err, joining->place,
                          "image %s is %ux%u here but %ux%u in the truth; %s", label,
-                         predicted.width, predicted.height, truth.width, truth.height,
-                         transposed ? "one side ignored its EXIF orientation: save the pictures "
-                                      "upright, and label or predict on those"
-                                    : "scale the predictions to the truth's pixels, or name "
-                                      "--pred-format to take them as they stand");
-    if (is_map || !scalable)
-        fm_tally_add(oddities, is_map ? &MAP_SIZE : &OTHER_SIZE, (fm_place){label, 0}, 1);
+                         predicted.width, predicted.height, truth.width, truth.height, remedy);
+    if (truth.is_map || predicted.is_map)
+        fm_tally_add(oddities, &MAP_SIZE, (fm_place){label, 0}, 1);
+    else if (!truth.normalized && !predicted.normalized)
+        fm_tally_add(oddities, &OTHER_SIZE, (fm_place){label, 0}, 1);
     return FM_OK;
 }
 

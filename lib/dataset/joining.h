@@ -29,6 +29,10 @@ fm_status fm_join_note_repeats(const fm_joining *joining);
 /* The step of fm_join_classes() for predicted classes that are known by a number alone. */
 fm_status fm_join_class_ids(const fm_joining *joining);
 
+/* Looks for signs that the numbers were read wrongly. `assumed` makes them a refusal, not a note.
+ */
+fm_status fm_join_doubt_classes(const fm_joining *joining, bool assumed);
+
 /* The class's id, or its name if that is a number. */
 bool fm_class_number(const fm_dataset *dataset, size_t class_index, int64_t *number);
 

@@ -240,6 +240,9 @@ TEST(other_sizes_are_refused_unless_they_are_maps)
     REQUIRE_FAILURE(run(), FM_ERROR_INPUT, "EXIF");
     sized(&predicted.images.at[0], 50, 50);
     REQUIRE_FAILURE(run(), FM_ERROR_INPUT, "50x50 here but 200x100");
+    predicted.format = "mask";
+    predicted.traits = FM_TRAIT_LAYOUT_NAMED;
+    REQUIRE_FAILURE(run(), FM_ERROR_INPUT, "resize masks");
     predicted.traits = FM_TRAIT_MAPS;
     REQUIRE_OK(run());
     REQUIRE(join.images[0].predicted_scale.x == 4 && join.images[0].predicted_scale.y == 2);
@@ -312,7 +315,7 @@ static const struct class_case {
     {"1:apple 2:pear", "7:Pear plum", .mapping = "pear plum", .note = "class-without-truth"},
     {"apple Apple", "APPLE", .mapping = "apple", .note = "class-spelling"},
     {"apple", "orange", .refusal = "no class name in common"},
-    {"apple pear", "0 1", 0, YOLO, .refusal = "--names"},
+    {"apple pear", "0 1", 0, YOLO, .refusal = "--pred-names"},
     {"apple", "0", 0, YOLO, .mapping = "apple", .note = "class-ids"},
     {"0", "apple", YOLO, .mapping = "apple"},
     {"0 1", "apple pear", YOLO, .refusal = "--names"},
@@ -380,6 +383,26 @@ TEST(a_listed_class_that_is_never_predicted_needs_no_truth)
     truth.traits = predicted.traits = YOLO;
     REQUIRE_OK(run());
     ck_assert_str_eq(mapping(), "0 -");
+}
+
+TEST(classes_in_another_order_are_refused_and_not_guessed)
+{
+    REQUIRE_OK(fm_dataset_add_class(&truth, 1, "apple", &test_error));
+    REQUIRE_OK(fm_dataset_add_class(&truth, 0, "pear", &test_error));
+    for (uint32_t image = 0; image < 30; image++) {
+        with_id(&truth, image, NULL);
+        with_id(&predicted, image, NULL);
+        const fm_object swapped = fm_object_of(image, fm_dataset_class_with_id(&predicted, 0), A);
+        put(&truth, image, A);
+        REQUIRE(fm_dataset_push(&predicted, &swapped));
+    }
+    REQUIRE_OK(run());
+    REQUIRE(find_note(context, "class-order"));
+    predicted.traits = YOLO;
+    REQUIRE_FAILURE(run(), FM_ERROR_INPUT, "another order");
+    options.has_class_offset = true;
+    REQUIRE_OK(run());
+    ck_assert_str_eq(mapping(), "pear");
 }
 
 TEST(file_names_mark_the_ultralytics_that_counts_from_one)
