@@ -59,7 +59,7 @@ bool fm_is_folder(const char *path)
 bool fm_is_file(const char *path)
 {
     struct stat facts;
-    return stat(path, &facts) == 0 && !S_ISDIR(facts.st_mode);
+    return stat(path, &facts) == 0 && S_ISREG(facts.st_mode);
 }
 
 typedef struct folder_walk {

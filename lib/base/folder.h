@@ -27,7 +27,7 @@ static inline fm_span fm_path_span(const fm_path *path)
 }
 
 bool fm_is_folder(const char *path);
-bool fm_is_file(const char *path);
+bool fm_is_file(const char *path); /* A regular one. */
 
 /* Adds the paths of the files in a folder and in those inside it, and sorts the list. Each starts
  * with `folder`. Hidden names and macOS's `__MACOSX` are passed over. Links are followed, but not

@@ -213,10 +213,12 @@ bool fm_csv_is_number(const fm_csv *csv, size_t row, size_t column)
 void fm_csv_join_words(fm_csv *csv, size_t row, size_t column)
 {
     fm_csv_row *it = &csv->rows.at[row];
-    while (csv->separator == ' ' && column + 1 < it->width && !fm_csv_is_number(csv, row, column) &&
-           !fm_csv_is_number(csv, row, column + 1)) {
-        size_t *end = &csv->ends.at[it->first + column];
-        csv->text.at[*end - 1] = ' ';
-        memmove(end, end + 1, (--it->width - column) * sizeof *end);
-    }
+    if (csv->separator != ' ' || column >= it->width || fm_csv_is_number(csv, row, column))
+        return;
+    size_t *ends = csv->ends.at + it->first;
+    size_t last = column;
+    for (; last + 1 < it->width && !fm_csv_is_number(csv, row, last + 1); last++)
+        csv->text.at[ends[last] - 1] = ' ';
+    memmove(ends + column, ends + last, (it->width - last) * sizeof *ends);
+    it->width -= last - column;
 }

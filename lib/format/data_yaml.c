@@ -82,7 +82,8 @@ static fm_status read_keypoint_shape(const fm_data_yaml *yaml, uint32_t shape[2]
     return FM_OK;
 }
 
-fm_status fm_data_yaml_open(fm_plan *plan, const char *path, fm_data_yaml *yaml, fm_error *err)
+fm_status fm_data_yaml_parse(const fm_plan *plan, const char *path, fm_data_yaml *yaml,
+                             fm_error *err)
 {
     *yaml = (fm_data_yaml){.path = path};
     fm_buffer text = {0};
@@ -90,8 +91,13 @@ fm_status fm_data_yaml_open(fm_plan *plan, const char *path, fm_data_yaml *yaml,
     if (status == FM_OK)
         status = fm_yaml_parse(plan->context, fm_buffer_span(&text), path, &yaml->tree, err);
     fm_buffer_release(&text);
+    return status;
+}
 
-    if (status == FM_OK && fm_list_count(&plan->names) == 0)
-        status = read_names(yaml, &plan->names, err);
-    return status == FM_OK ? read_keypoint_shape(yaml, plan->options.keypoint_shape, err) : status;
+fm_status fm_data_yaml_open(fm_plan *plan, const char *path, fm_data_yaml *yaml, fm_error *err)
+{
+    FM_TRY(fm_data_yaml_parse(plan, path, yaml, err));
+    if (fm_list_count(&plan->names) == 0)
+        FM_TRY(read_names(yaml, &plan->names, err));
+    return read_keypoint_shape(yaml, plan->options.keypoint_shape, err);
 }

@@ -10,8 +10,11 @@ typedef struct fm_data_yaml {
     fm_yaml *tree;
 } fm_data_yaml;
 
-/* Opens the file, and gives the plan the class names and keypoint shape that it still lacks.
- * fm_yaml_free() the tree, after a failure too. */
+/* Parses the file. fm_yaml_free() the tree, after a failure too. */
+fm_status fm_data_yaml_parse(const fm_plan *plan, const char *path, fm_data_yaml *yaml,
+                             fm_error *err);
+
+/* The same, and gives the plan the class names and keypoint shape that it still lacks. */
 fm_status fm_data_yaml_open(fm_plan *plan, const char *path, fm_data_yaml *yaml, fm_error *err);
 
 static inline fm_yaml_node fm_data_yaml_get(const fm_data_yaml *yaml, const char *key)

@@ -11,12 +11,19 @@ static const fm_oddity KEPT = {
 
 enum { SLOTS_AN_OBJECT = 4 };
 
+/* Round numbers differ only in their top bits, so each of a pair gets its own half of the word. */
+static uint64_t pair_of(double a, double b)
+{
+    const uint64_t second = fm_key_rising(b);
+    return fm_key_rising(a) ^ (second << 32 | second >> 32);
+}
+
 static uint64_t hash_of(const fm_objects *objects, size_t i)
 {
     const fm_box box = objects->box[i];
-    return fm_mix(fm_key_rising(box.x) + 3 * fm_key_rising(box.y) + 5 * fm_key_rising(box.w) +
-                  7 * fm_key_rising(box.h) + 11 * fm_key_rising(fm_objects_score(objects, i)) +
-                  ((uint64_t)objects->image[i] << 32 | objects->class_index[i]));
+    const uint64_t place = fm_mix(pair_of(box.x, box.y)) + ((uint64_t)objects->image[i] << 32);
+    const uint64_t size = fm_mix(pair_of(box.w, box.h) + objects->class_index[i]);
+    return fm_mix(place + 3 * size + fm_key_rising(fm_objects_score(objects, i)));
 }
 
 static bool same_shape(const fm_dataset *dataset, const fm_shape *a, const fm_shape *b)

@@ -106,6 +106,11 @@ static inline const char *fm_columns_flag(const fm_load_options *options)
     return options->predictions ? "--pred-columns" : "--columns";
 }
 
+static inline const char *fm_names_flag(const fm_load_options *options)
+{
+    return options->predictions ? "--pred-names" : "--names";
+}
+
 static inline const char *fm_format_flag(const fm_load_options *options)
 {
     return options->predictions ? "--pred-format" : "--format";

@@ -98,31 +98,26 @@ static fm_status recognize(fm_plan *plan, const fm_source *source, fm_error *err
     return fm_format_refuse_unknown(source->name, "the format is not known", err);
 }
 
-/* A folder is read through its data.yaml if a split is defined nowhere else. */
-static bool has_split_lists(const char *folder, fm_path *yaml)
+static fm_status plan_folder(fm_plan *plan, fm_error *err)
 {
-    fm_path list;
-    fm_path_join(yaml, fm_span_of(folder), fm_span_of("data.yaml"));
-    fm_path_join(&list, fm_span_of(folder), fm_span_of("train.txt"));
-    return fm_is_file(yaml->text) && fm_is_file(list.text);
+    fm_path yaml;
+    fm_path_join(&yaml, fm_span_of(plan->path), fm_span_of("data.yaml"));
+    if (!plan->format && fm_describes_own_folder(plan, yaml.text))
+        return fm_plan_data_yaml(plan, yaml.text, err);
+    FM_TRY(list_named_pictures(plan, err));
+    return fm_plan_folder(plan, plan->path, err);
 }
 
 static fm_status plan_many_files(fm_plan *plan, fm_error *err)
 {
-    fm_path yaml;
-    if (fm_is_folder(plan->path) && !has_split_lists(plan->path, &yaml)) {
+    if (fm_is_folder(plan->path))
+        FM_TRY(plan_folder(plan, err));
+    else if (fm_is_yaml_name(fm_span_of(plan->path)))
+        FM_TRY(fm_plan_data_yaml(plan, plan->path, err));
+    else
+        FM_TRY(fm_plan_picture_list(plan, plan->path, err));
+    if (fm_list_count(&plan->pictures.paths) == 0)
         FM_TRY(list_named_pictures(plan, err));
-        FM_TRY(fm_plan_folder(plan, plan->path, err));
-    } else {
-        if (fm_is_folder(plan->path))
-            FM_TRY(fm_plan_data_yaml(plan, yaml.text, err));
-        else if (fm_is_yaml_name(fm_span_of(plan->path)))
-            FM_TRY(fm_plan_data_yaml(plan, plan->path, err));
-        else
-            FM_TRY(fm_plan_picture_list(plan, plan->path, err));
-        if (fm_list_count(&plan->pictures.paths) == 0)
-            FM_TRY(list_named_pictures(plan, err));
-    }
 
     if (fm_list_count(&plan->labels.paths) > 0)
         return find_names(plan, fm_list_at(&plan->labels.paths, 0), err);

@@ -69,16 +69,17 @@ fm_status fm_plan_find_names(fm_plan *plan, fm_span folder, fm_error *err)
     return FM_OK;
 }
 
-static fm_status name_classes(const fm_list *names, fm_dataset *dataset, fm_error *err)
+static fm_status name_classes(const fm_plan *plan, fm_dataset *dataset, fm_error *err)
 {
+    const fm_list *names = &plan->names;
     const size_t count = fm_list_count(names);
     for (size_t i = 0; count > 0 && i < dataset->classes.count; i++) {
         const fm_class *it = &dataset->classes.at[i];
         if (it->name == FM_NO_TEXT && (it->id < 0 || (uint64_t)it->id >= count))
             return fm_refuse(err, ((fm_place){fm_dataset_text(dataset, dataset->source), 0}),
                              "there is a class %" PRId64 ", but only 0 to %zu have names; give "
-                             "the right list with --names",
-                             it->id, count - 1);
+                             "the right list with %s",
+                             it->id, count - 1, fm_names_flag(&plan->options));
     }
     for (size_t id = 0; id < count; id++) {
         const fm_span name = fm_list_at(names, id);
@@ -133,10 +134,10 @@ fm_status fm_plan_apply_names(const fm_plan *plan, fm_dataset *dataset, fm_error
 {
     if (!(dataset->traits & FM_TRAIT_CLASS_INDICES))
         return FM_OK;
-    FM_TRY(name_classes(&plan->names, dataset, err));
+    FM_TRY(name_classes(plan, dataset, err));
     if (fm_list_count(&plan->names) > 0 && plan->names_found.length > 0)
         FM_TRY(fm_context_add_note(plan->context, err, "names-found",
-                                   "class names were read from %s; --names gives others",
-                                   plan->names_found.text));
+                                   "class names were read from %s; %s gives others",
+                                   plan->names_found.text, fm_names_flag(&plan->options)));
     return dataset->classes.count > 1 ? sort_classes(dataset, err) : FM_OK;
 }

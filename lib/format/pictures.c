@@ -41,11 +41,16 @@ typedef struct picture_index {
     bool *taken;
 } picture_index;
 
+static fm_span key_of_picture(const fm_files *pictures, size_t index, fm_path *room)
+{
+    return fm_image_key(fm_files_relative(pictures, fm_list_at(&pictures->paths, index)), room);
+}
+
 static bool index_picture(picture_index *index, uint32_t picture, fm_tally *oddities)
 {
     const fm_span path = fm_list_at(&index->pictures->paths, picture);
     fm_path room;
-    const fm_span key_text = fm_image_key(fm_files_relative(index->pictures, path), &room);
+    const fm_span key_text = key_of_picture(index->pictures, picture, &room);
     const uint32_t key = fm_strings_add(&index->texts, key_text);
     const uint32_t stem = fm_strings_add(&index->texts, fm_path_name(key_text));
     if (key == FM_NONE || stem == FM_NONE)
@@ -106,7 +111,7 @@ static bool add_other_pictures(const fm_plan *plan, const picture_index *index, 
         if (index->taken[i] || fm_strings_count(&plan->listed) > 1)
             continue;
         fm_path room;
-        const fm_span key = fm_image_key(fm_files_relative(&plan->pictures, path), &room);
+        const fm_span key = key_of_picture(&plan->pictures, i, &room);
         const uint32_t image = add_unlabelled(plan, dataset, key, path.at);
         if (image == FM_NONE || !attach(dataset, image, path))
             return false;
@@ -154,8 +159,33 @@ static fm_status match_pictures(const fm_plan *plan, picture_index *index, fm_da
     return fm_allocated(add_other_pictures(plan, index, dataset), err);
 }
 
+/* Most datasets have a label file for each picture. Both come sorted, so no index is needed. */
+static bool pair_up_in_order(const fm_files *pictures, const fm_dataset *dataset)
+{
+    bool paired = fm_list_count(&pictures->paths) == dataset->images.count;
+    for (size_t i = 0; paired && i < dataset->images.count; i++) {
+        fm_path room;
+        paired = fm_span_equal(key_of_picture(pictures, i, &room),
+                               text_of(dataset, dataset->images.at[i].key));
+    }
+    return paired;
+}
+
+static fm_status attach_in_order(const fm_files *pictures, fm_dataset *dataset, fm_error *err)
+{
+    enum { TEXTS_AN_IMAGE = 2 };
+    fm_map *texts = &dataset->strings.by_hash;
+    bool ok = fm_map_reserve(texts, texts->count + TEXTS_AN_IMAGE * dataset->images.count);
+    for (size_t i = 0; ok && i < dataset->images.count; i++)
+        ok = attach(dataset, i, fm_list_at(&pictures->paths, i));
+    dataset->traits &= ~(uint32_t)FM_TRAIT_IMAGES_PARTIAL;
+    return fm_allocated(ok, err);
+}
+
 static fm_status use_listed_pictures(const fm_plan *plan, fm_dataset *dataset, fm_error *err)
 {
+    if (pair_up_in_order(&plan->pictures, dataset))
+        return attach_in_order(&plan->pictures, dataset, err);
     picture_index index = {.pictures = &plan->pictures};
     index.taken = fm_alloc_zeroed(fm_list_count(&plan->pictures.paths), sizeof *index.taken);
     const fm_status status =

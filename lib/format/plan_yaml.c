@@ -194,11 +194,15 @@ static fm_yaml_node find_split(const fm_data_yaml *yaml, const char *name)
     return 0;
 }
 
-static bool is_present(const fm_data_yaml *yaml, fm_yaml_node split)
+/* Looks for a split's first entry. */
+static bool is_present(const fm_data_yaml *yaml, fm_yaml_node split, fm_path *found)
 {
     fm_path rooms[2];
     path_search search = start_search(yaml, &rooms[0], &rooms[1]);
-    return split && locate(&search, fm_yaml_text(yaml->tree, fm_yaml_value(yaml->tree, split, 0)));
+    const bool present =
+        split && locate(&search, fm_yaml_text(yaml->tree, fm_yaml_value(yaml->tree, split, 0)));
+    *found = search.found;
+    return present;
 }
 
 /* Reads every split that is here, or else the first of them in the order of evaluation. */
@@ -211,7 +215,8 @@ static fm_status add_present_splits(fm_plan *plan, const fm_data_yaml *yaml, boo
     for (size_t i = 0; i < FM_LENGTH(SPLITS); i++) {
         const fm_yaml_node split = find_split(yaml, SPLITS[i]);
         first = first ? first : split;
-        if (!is_present(yaml, split))
+        fm_path unused;
+        if (!is_present(yaml, split, &unused))
             continue;
         found = true;
         FM_TRY(add_split(plan, yaml, split, err));
@@ -237,6 +242,34 @@ static fm_status add_chosen_splits(fm_plan *plan, const fm_data_yaml *yaml, fm_e
         return add_split(plan, yaml, split, err);
     return fm_refuse(err, fm_data_yaml_place(yaml, 0),
                      "it has no split \"%s\"; choose one that it has with --split", name);
+}
+
+static bool has_labels_within(const fm_path *entry, fm_span folder)
+{
+    fm_path inner;
+    fm_path outer;
+    fm_path_make_absolute(&inner, fm_path_span(entry));
+    fm_path_make_absolute(&outer, folder);
+    fm_path_append(&outer, fm_span_of("/"));
+    fm_path labels;
+    fm_yolo_labels_of(&labels, fm_path_span(entry));
+    const bool mirrored = strcmp(labels.text, entry->text) != 0 && fm_is_folder(labels.text);
+    return strncmp(inner.text, outer.text, outer.length) == 0 &&
+           (mirrored || fm_is_file(entry->text));
+}
+
+bool fm_describes_own_folder(const fm_plan *plan, const char *yaml_path)
+{
+    const char *split = plan->options.split;
+    split = split && strcmp(split, "all") != 0 ? split : "val";
+    fm_data_yaml yaml = {0};
+    fm_path entry;
+    const bool describes = fm_is_file(yaml_path) &&
+                           fm_data_yaml_parse(plan, yaml_path, &yaml, NULL) == FM_OK &&
+                           is_present(&yaml, find_split(&yaml, split), &entry) &&
+                           has_labels_within(&entry, fm_path_folder(fm_span_of(yaml_path)));
+    fm_yaml_free(yaml.tree);
+    return describes;
 }
 
 /* ---- The files that were found */

@@ -12,12 +12,8 @@
 #include <inttypes.h>
 
 #include "codec/number.h"
-#include "codec/text.h"
 #include "format/rows.h"
 
-enum { BOX_FIELDS = 5, LINES_SAMPLED = 8 };
-
-static const double LARGEST_FRACTION = 2; /* A larger value is taken for pixels. */
 static const double EDGE_TOLERANCE = 0.02;
 
 static const fm_oddity OVERSHOOT = {"overshoot", "rows with a value outside 0 to 1",
@@ -34,67 +30,6 @@ typedef struct yolo_file {
     bool tracked;        /* Rows end in a confidence and a track. */
     size_t boxes, polygons;
 } yolo_file;
-
-/* ---- From text to rows of numbers */
-
-static bool is_blank(char c)
-{
-    return c == ' ' || c == '\t';
-}
-
-/* Reads the field that begins at `at` and returns its end. A field that is no number gives NaN. */
-static const char *scan_field(const char *at, const char *end, double *value)
-{
-    const char *past = fm_number_scan(at, end, value);
-    if (past && (past == end || fm_is_space(*past)))
-        return past;
-
-    for (past = at + 1; past < end && !fm_is_space(*past);)
-        past++;
-    if (!fm_number_parse_with_point((fm_span){at, (size_t)(past - at)}, ',', value))
-        *value = NAN;
-    return past;
-}
-
-static fm_status end_row(fm_yolo_scratch *scratch, size_t *first, uint64_t line, fm_error *err)
-{
-    const fm_yolo_row row = {*first, scratch->numbers.count - *first, line};
-    *first = scratch->numbers.count;
-    return fm_allocated(row.width == 0 || FM_PUSH(scratch->rows, row), err);
-}
-
-static fm_status scan_rows(const fm_input *input, fm_yolo_scratch *scratch, fm_error *err)
-{
-    scratch->numbers.count = scratch->rows.count = 0;
-    const char *end = input->bytes.at + input->bytes.length;
-    size_t first = 0;
-    uint64_t line = 1;
-    for (const char *at = input->bytes.at; at < end;) {
-        if (is_blank(*at) || (at[0] == '\r' && at[1] == '\n')) {
-            at++;
-            continue;
-        }
-        if (*at == '\n' || *at == '\r') {
-            FM_TRY(end_row(scratch, &first, line++, err));
-            at++;
-            continue;
-        }
-
-        double value;
-        const char *past = scan_field(at, end, &value);
-        if (!isfinite(value))
-            return fm_refuse(err, fm_input_place(input, line),
-                             "\"%.*s\" is not a finite number; correct the row or, if these are "
-                             "not YOLO rows, name their fields with %s",
-                             FM_QUOTE(((fm_span){at, (size_t)(past - at)})),
-                             fm_columns_flag(input->options));
-        FM_TRY(fm_allocated(FM_PUSH(scratch->numbers, value), err));
-        at = past;
-    }
-    return end_row(scratch, &first, line, err);
-}
-
-/* ---- From rows to objects */
 
 static bool is_whole(double value)
 {
@@ -118,7 +53,7 @@ static fm_status check_range(const yolo_file *file, const double *values, size_t
         return FM_OK;
 
     for (size_t i = 0; i < count; i++) {
-        if (fabs(values[i]) > LARGEST_FRACTION)
+        if (fabs(values[i]) > FM_YOLO_LARGEST)
             return fm_refuse(err, place,
                              "%g looks like pixels, but YOLO rows hold fractions of the image; "
                              "name the fields with %s, such as class,cx,cy,w,h",
@@ -156,10 +91,10 @@ static fm_box enclose(const double *xy, size_t count)
  */
 static int highest_visibility(const double *fields, size_t width)
 {
-    if (width <= BOX_FIELDS || (width - BOX_FIELDS) % 3 != 0)
+    if (width <= FM_YOLO_BOX_FIELDS || (width - FM_YOLO_BOX_FIELDS) % 3 != 0)
         return -1;
     double highest = 0;
-    for (size_t i = BOX_FIELDS + 2; i < width; i += 3) {
+    for (size_t i = FM_YOLO_BOX_FIELDS + 2; i < width; i += 3) {
         if (fields[i] != 0 && fields[i] != 1 && fields[i] != 2)
             return -1;
         highest = fields[i] > highest ? fields[i] : highest;
@@ -172,13 +107,13 @@ static size_t shape_width(const yolo_file *file, const double *fields, size_t wi
 {
     const fm_load_options *options = file->input->options;
     const size_t pose =
-        BOX_FIELDS + (size_t)options->keypoint_shape[0] * options->keypoint_shape[1];
-    const bool known = pose > BOX_FIELDS;
+        FM_YOLO_BOX_FIELDS + (size_t)options->keypoint_shape[0] * options->keypoint_shape[1];
+    const bool known = pose > FM_YOLO_BOX_FIELDS;
     *is_pose = !file->polygons_named && known && width >= pose;
     if (*is_pose)
         return pose;
     if (known && !file->polygons_named)
-        return BOX_FIELDS;
+        return FM_YOLO_BOX_FIELDS;
 
     /* No polygon has a coordinate of 2, and no true one an odd count of them. */
     const int visibility =
@@ -186,7 +121,9 @@ static size_t shape_width(const yolo_file *file, const double *fields, size_t wi
     *is_pose = visibility == 2 || (visibility >= 0 && width % 2 == 0 && !options->predictions);
     if (*is_pose)
         return width;
-    return width % 2 == 0 ? width - 1 : file->tracked && width > BOX_FIELDS ? width - 2 : width;
+    return width % 2 == 0                                ? width - 1
+           : file->tracked && width > FM_YOLO_BOX_FIELDS ? width - 2
+                                                         : width;
 }
 
 static fm_status refuse_width(const yolo_file *file, size_t width, fm_place place, fm_error *err)
@@ -196,7 +133,7 @@ static fm_status refuse_width(const yolo_file *file, size_t width, fm_place plac
         return fm_refuse(err, place,
                          "the row has no geometry; remove it, or pass such rows over with "
                          "--skip-empty-rows");
-    if (width < BOX_FIELDS)
+    if (width < FM_YOLO_BOX_FIELDS)
         return fm_refuse(err, place,
                          "expected at least 5 numbers (class cx cy w h), found %zu; complete the "
                          "row, or name its fields with %s",
@@ -206,7 +143,7 @@ static fm_status refuse_width(const yolo_file *file, size_t width, fm_place plac
                          "%zu numbers do not fit a box with %u keypoints of %u values; check "
                          "`kpt_shape` or --keypoint-shape",
                          width, options->keypoint_shape[0], options->keypoint_shape[1]);
-    if (width == BOX_FIELDS + 1)
+    if (width == FM_YOLO_BOX_FIELDS + 1)
         return fm_refuse(err, place,
                          "6 numbers suggest predictions, since a label has 5; give the truth "
                          "first, or name the fields with --columns, such as class,cx,cy,w,h,score");
@@ -229,8 +166,8 @@ static fm_status read_class(const yolo_file *file, double value, fm_place place,
     if (names > 0 && (uint64_t)id >= names)
         return fm_refuse(err, place,
                          "there is a class %" PRId64 ", but only 0 to %zu have names; correct the "
-                         "row, or give the right list with --names",
-                         id, names - 1);
+                         "row, or give the right list with %s",
+                         id, names - 1, fm_names_flag(file->input->options));
     *index = fm_dataset_class_with_id(file->dataset, id);
     return fm_allocated(*index != FM_NONE, err);
 }
@@ -268,7 +205,7 @@ static void watch_box(yolo_file *file, const double *fields, size_t width)
     signs->boxes++;
     signs->leaving += leaves_image(box);
     signs->like_corners += box[2] > box[0] && box[3] > box[1] && box[2] <= 1 && box[3] <= 1;
-    if (width == BOX_FIELDS + 1) {
+    if (width == FM_YOLO_BOX_FIELDS + 1) {
         signs->six_wide++;
         signs->leaving_if_score_second += leaves_image(box + 1);
     }
@@ -285,12 +222,12 @@ static fm_status read_row(yolo_file *file, fm_yolo_row row, fm_error *err)
     }
     bool is_pose;
     const size_t width = shape_width(file, fields, row.width, &is_pose);
-    if (row.width < BOX_FIELDS || row.width - width > (options->predictions ? 2U : 0U))
+    if (row.width < FM_YOLO_BOX_FIELDS || row.width - width > (options->predictions ? 2U : 0U))
         return refuse_width(file, row.width, place, err);
 
     fm_object object = fm_object_of(file->image, 0, (fm_box){0});
     FM_TRY(read_class(file, fields[0], place, &object.class_index, err));
-    if (width > BOX_FIELDS && !is_pose) {
+    if (width > FM_YOLO_BOX_FIELDS && !is_pose) {
         FM_TRY(read_polygon(file, fields, width, place, &object.box, err));
     } else {
         FM_TRY(read_box(file, fields + 1, place, &object.box, err));
@@ -311,10 +248,10 @@ static bool rows_are_tracked(const fm_yolo_scratch *scratch)
     for (size_t i = 0; i < scratch->rows.count; i++) {
         const fm_yolo_row row = scratch->rows.at[i];
         const double *fields = scratch->numbers.at + row.first;
-        if (row.width <= BOX_FIELDS || row.width % 2 == 0)
+        if (row.width <= FM_YOLO_BOX_FIELDS || row.width % 2 == 0)
             continue;
         const double last = fields[row.width - 1];
-        if (!is_whole(last) || (last < 1 && row.width > BOX_FIELDS + 2) ||
+        if (!is_whole(last) || (last < 1 && row.width > FM_YOLO_BOX_FIELDS + 2) ||
             highest_visibility(fields, row.width) >= 0)
             return false;
         tracked = true;
@@ -326,7 +263,7 @@ static fm_status read_file(fm_input *input, bool polygons_named, fm_dataset *dat
 {
     const fm_load_options *options = input->options;
     fm_yolo_scratch *scratch = input->scratch;
-    FM_TRY(scan_rows(input, scratch, err));
+    FM_TRY(fm_yolo_scan(input, scratch, err));
     yolo_file file = {.input = input,
                       .scratch = scratch,
                       .dataset = dataset,
@@ -358,33 +295,6 @@ static fm_status read_polygons(fm_input *input, fm_dataset *dataset, fm_error *e
 
 /* ---- The formats */
 
-static bool starts_like_row(fm_span line)
-{
-    const char *end = line.at + line.length;
-    const char *at = line.at;
-    for (size_t field = 0; field < BOX_FIELDS; field++) {
-        while (at < end && is_blank(*at))
-            at++;
-        double value = NAN;
-        if (at < end)
-            at = scan_field(at, end, &value);
-        if (!(field == 0 ? isfinite(value) : fabs(value) <= LARGEST_FRACTION))
-            return false;
-    }
-    return true;
-}
-
-static fm_confidence recognize(const fm_sample *sample)
-{
-    fm_span rest = fm_span_trim(sample->bytes);
-    fm_span line;
-    for (size_t i = 0; i < LINES_SAMPLED && fm_text_next_line(&rest, &line); i++) {
-        if (starts_like_row(line))
-            return FM_LIKELY;
-    }
-    return FM_FOREIGN;
-}
-
 static fm_confidence only_when_named(const fm_sample *sample)
 {
     (void)sample;
@@ -404,7 +314,7 @@ const fm_format fm_format_yolo = {
     .summary = "YOLO text: boxes, polygons, oriented boxes or poses, perhaps with confidences",
     .extensions = "txt",
     .files = FM_FILE_FOR_IMAGE,
-    .recognize = recognize,
+    .recognize = fm_yolo_recognize,
     .read = read_any,
     .finish = fm_yolo_review,
     .scratch_size = sizeof(fm_yolo_scratch),

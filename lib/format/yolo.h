@@ -1,8 +1,13 @@
-/* What the reader of YOLO text gathers for the review of the whole dataset. */
+/* YOLO text is scanned into numbers, read into objects, and last reviewed as a whole. */
 #ifndef FM_FORMAT_YOLO_H
 #define FM_FORMAT_YOLO_H
 
 #include "format/duplicates.h"
+
+enum {
+    FM_YOLO_BOX_FIELDS = 5,
+    FM_YOLO_LARGEST = 2 /* A larger coordinate is taken for pixels. */
+};
 
 /* Counts of rows. */
 typedef struct fm_yolo_signs {
@@ -28,6 +33,11 @@ typedef struct fm_yolo_scratch {
     fm_duplicate_slots slots;
     fm_yolo_signs signs;
 } fm_yolo_scratch;
+
+fm_confidence fm_yolo_recognize(const fm_sample *sample);
+
+/* Fills the scratch's numbers and rows from the input. */
+fm_status fm_yolo_scan(const fm_input *input, fm_yolo_scratch *scratch, fm_error *err);
 
 fm_status fm_yolo_review(const fm_loaded *loaded, fm_dataset *dataset, fm_error *err);
 

@@ -46,6 +46,20 @@ LOOP_TEST(splits_are_chosen, 2)
     REQUIRE_REFUSAL(try_load(path, OPTIONS(.split = "test")), "--split");
 }
 
+TEST(a_folder_follows_its_yaml_only_inside_itself)
+{
+    write_text("d/labels/fit/a.txt", ROW);
+    write_text("d/labels/held/b.txt", ROW);
+    write_text("other/labels/held/c.txt", ROW);
+    write_text("d/data.yaml", "train: images/fit\nval: images/held");
+    REQUIRE_OK(try_load("d", NULL));
+    ck_assert_str_eq(loaded_images(), "b");
+
+    write_text("d/data.yaml", "path: ../other\nval: images/held");
+    REQUIRE_OK(try_load("d", NULL));
+    ck_assert_str_eq(loaded_images(), "fit/a, held/b");
+}
+
 TEST(one_label_file_finds_its_picture)
 {
     write_dataset();
