@@ -96,21 +96,30 @@ bool fm_dataset_push_attribute(fm_dataset *dataset, size_t object, fm_span key, 
            FM_PUSH(dataset->attributes, attribute);
 }
 
+static uint32_t object_of(const char *records, size_t size, size_t i)
+{
+    return *(const uint32_t *)(records + i * size);
+}
+
 /* Finds an object's run among records that are sorted by the object index they begin with. */
 static const void *records_of(const void *records, size_t total, size_t size, size_t object,
                               size_t *count)
 {
     const char *bytes = records;
     size_t first = 0;
-    for (size_t past = total; first < past;) {
+    size_t past = total;
+    if (object > 0 && object < total && object_of(bytes, size, object - 1) < object &&
+        object_of(bytes, size, object) >= object)
+        first = past = object; /* As is usual, the objects before it have one record each. */
+    while (first < past) {
         const size_t middle = first + (past - first) / 2;
-        if (*(const uint32_t *)(bytes + middle * size) < object)
+        if (object_of(bytes, size, middle) < object)
             first = middle + 1;
         else
             past = middle;
     }
     *count = 0;
-    while (first + *count < total && *(const uint32_t *)(bytes + (first + *count) * size) == object)
+    while (first + *count < total && object_of(bytes, size, first + *count) == object)
         ++*count;
     return *count ? bytes + first * size : NULL;
 }

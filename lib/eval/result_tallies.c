@@ -1,5 +1,6 @@
 /* A result's figures at the operating point: pooled, by class, image, threshold and size, with
  * their intervals and the count errors. */
+#include "dataset/groups.h"
 #include "eval/result.h"
 #include "stats/moments.h"
 
@@ -82,14 +83,26 @@ static void fill_images(fm_result *result)
     summary->lowest_score = isfinite(lowest) ? lowest : NAN;
 }
 
+/* Clusters are numbered in the order of the images, which keeps their sums in one order too. */
 static fm_status number_clusters(fm_context *context, fm_result *result, fm_error *err)
 {
-    (void)context;
-    if (result->method.options->group_by || result->method.options->manifest)
-        return fm_fail(err, FM_ERROR_UNAVAILABLE, "groups of images are not supported");
-    for (size_t i = 0; i < result->summary.images; i++)
-        result->images[i].cluster = (uint32_t)result->summary.clusters++;
-    return FM_OK;
+    const fm_eval_options *options = result->method.options;
+    fm_groups groups = {0};
+    fm_status status = fm_groups_make(context, &result->table->catalog, options->group_by,
+                                      options->manifest, &groups, err);
+    uint32_t *numbers = fm_alloc_zeroed(groups.count, sizeof *numbers); /* From 1; 0 if unseen. */
+    if (status == FM_OK)
+        status = fm_allocated(numbers, err);
+
+    for (size_t i = 0; status == FM_OK && i < result->summary.images; i++) {
+        uint32_t *number = &numbers[groups.of_image[result->image_order[i]]];
+        if (*number == 0)
+            *number = (uint32_t)++result->summary.clusters;
+        result->images[i].cluster = *number - 1;
+    }
+    fm_free(numbers);
+    fm_groups_release(&groups);
+    return status;
 }
 
 /* The mean of one of the images' tallies, without the images where it is undefined. */

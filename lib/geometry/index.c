@@ -2,8 +2,7 @@
 
 #include <math.h>
 
-/* Scanning this many leaves is quicker than sorting their items and descending to them. */
-enum { MOST_FLAT_LEAVES = 6 };
+enum { MOST_LEVELS = 8 }; /* Each may end in a node that is not full. */
 
 /* Orders the items so that each run of a leaf's width is compact: by x into strips, then by y. */
 static bool tile(fm_index *index, const fm_bounds *items, size_t count)
@@ -63,8 +62,8 @@ static fm_bounds enclose(const fm_node *node)
 bool fm_index_build(fm_index *index, const fm_bounds *items, size_t count, bool by_kind)
 {
     const size_t leaves = fm_pieces(count, FM_NODE_WIDTH);
-    const bool flat = leaves <= MOST_FLAT_LEAVES;
-    const size_t most_nodes = leaves + leaves / (FM_NODE_WIDTH - 1) + MOST_FLAT_LEAVES;
+    const bool flat = leaves <= FM_MOST_FLAT_LEAVES;
+    const size_t most_nodes = leaves + leaves / (FM_NODE_WIDTH - 1) + MOST_LEVELS;
     if (!FM_RESERVE(index->nodes, most_nodes) || (!flat && !tile(index, items, count)))
         return false;
 
@@ -75,15 +74,15 @@ bool fm_index_build(fm_index *index, const fm_bounds *items, size_t count, bool 
         place(level, i, items[item], item);
     }
 
-    uint32_t first_root = 0;
-    while (!flat && index->nodes.count - first_root > 1) {
+    uint32_t first = 0;
+    while (!flat && index->nodes.count - first > 1) {
         const uint32_t past = (uint32_t)index->nodes.count;
-        level = add_level(index, past - first_root);
-        for (uint32_t child = first_root; child < past; child++)
-            place(level, child - first_root, enclose(&index->nodes.at[child]), child);
-        first_root = past;
+        level = add_level(index, past - first);
+        for (uint32_t child = first; child < past; child++)
+            place(level, child - first, enclose(&index->nodes.at[child]), child);
+        first = past;
     }
-    index->tree = (fm_tree){index->nodes.at, (uint32_t)leaves, first_root,
+    index->tree = (fm_tree){index->nodes.at, (uint32_t)count, (uint32_t)leaves,
                             (uint32_t)index->nodes.count, by_kind ? UINT32_MAX : 0};
     return true;
 }

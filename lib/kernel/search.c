@@ -1,57 +1,104 @@
 #include "kernel/search.h"
 
+enum { PROBES_A_BLOCK = FM_NODE_WIDTH };
+
 #define BITS_4(first) 1U << (first), 2U << (first), 4U << (first), 8U << (first)
 
 /* From a table, because SSE2 cannot shift each element by its own amount. */
 static const uint32_t BIT[FM_NODE_WIDTH] = {BITS_4(0),  BITS_4(4),  BITS_4(8),  BITS_4(12),
                                             BITS_4(16), BITS_4(20), BITS_4(24), BITS_4(28)};
 
-/* A bit for each place of the node that the probe meets. */
-static inline uint32_t meet(const fm_node *node, fm_bounds probe, uint32_t kind_mask)
+static inline fm_bounds bounds_at(const fm_node *node, size_t i)
 {
+    return (fm_bounds){node->left[i], node->top[i], node->right[i], node->bottom[i], node->kind[i]};
+}
+
+/* The bit of place i of a node, if the probe meets it. */
+static inline uint32_t meet(const fm_node *node, size_t i, fm_bounds probe, uint32_t kind_mask)
+{
+    const fm_bounds item = bounds_at(node, i);
+    const int meets = (item.left <= probe.right) & (item.right >= probe.left) &
+                      (item.top <= probe.bottom) & (item.bottom >= probe.top) &
+                      (((item.kind ^ probe.kind) & kind_mask) == 0);
+    return BIT[i] & (uint32_t)-meets;
+}
+
+static inline fm_meeting *list(const fm_node *leaf, uint32_t met, uint32_t probe, fm_meeting *out)
+{
+    /* Whether there is a first meeting cannot be predicted, so it is written either way. */
+    *out = (fm_meeting){probe, leaf->child[__builtin_ctz(met | BIT[FM_NODE_WIDTH - 1])]};
+    out += met != 0;
+    for (met &= met - 1; met; met &= met - 1)
+        *out++ = (fm_meeting){probe, leaf->child[__builtin_ctz(met)]};
+    return out;
+}
+
+/* In a tree, each probe goes its own way, and the vectors run along the places of a node. */
+static fm_meeting *descend(const fm_tree *tree, uint32_t number, const fm_bounds *probes,
+                           uint32_t probe, fm_meeting *out)
+{
+    const fm_node *node = &tree->nodes[number];
+    const bool is_leaf = number < tree->leaves;
+    const fm_bounds bounds = probes[probe];
+    const uint32_t kind_mask = is_leaf ? tree->kind_mask : 0;
     uint32_t met = 0;
-    for (size_t i = 0; i < FM_NODE_WIDTH; i++) {
-        const int meets = (node->left[i] <= probe.right) & (node->right[i] >= probe.left) &
-                          (node->top[i] <= probe.bottom) & (node->bottom[i] >= probe.top) &
-                          (((node->kind[i] ^ probe.kind) & kind_mask) == 0);
-        met |= BIT[i] & (uint32_t)-meets;
-    }
-    return met;
-}
+    for (size_t i = 0; i < FM_NODE_WIDTH; i++)
+        met |= meet(node, i, bounds, kind_mask);
+    if (is_leaf)
+        return list(node, met, probe, out);
 
-static inline fm_meeting *search_leaf(const fm_tree *tree, const fm_node *leaf, fm_bounds probe,
-                                      uint32_t number, fm_meeting *out)
-{
-    for (uint32_t met = meet(leaf, probe, tree->kind_mask); met; met &= met - 1)
-        *out++ = (fm_meeting){number, leaf->child[__builtin_ctz(met)]};
+    for (; met; met &= met - 1)
+        out = descend(tree, node->child[__builtin_ctz(met)], probes, probe, out);
     return out;
 }
 
-static fm_meeting *search_branch(const fm_tree *tree, const fm_node *branch, const fm_bounds *probe,
-                                 uint32_t number, fm_meeting *out)
+/* Among a few leaves, every probe sees every item, and the vectors run along a block of probes.
+ * That wastes nothing on the empty places of a leaf, and needs no sum across a vector. */
+static void scan(const fm_tree *tree, const fm_bounds *probes, size_t count,
+                 uint32_t met[][PROBES_A_BLOCK])
 {
-    for (uint32_t met = meet(branch, *probe, 0); met; met &= met - 1) {
-        const uint32_t child = branch->child[__builtin_ctz(met)];
-        out = child < tree->leaves ? search_leaf(tree, &tree->nodes[child], *probe, number, out)
-                                   : search_branch(tree, &tree->nodes[child], probe, number, out);
+    fm_node block = {0};
+    for (size_t p = 0; p < count; p++) {
+        block.left[p] = probes[p].left;
+        block.top[p] = probes[p].top;
+        block.right[p] = probes[p].right;
+        block.bottom[p] = probes[p].bottom;
+        block.kind[p] = probes[p].kind;
     }
-    return out;
+    for (size_t leaf = 0; leaf < tree->leaves; leaf++) {
+        const size_t left = tree->items - leaf * FM_NODE_WIDTH;
+        uint32_t bits[PROBES_A_BLOCK] = {0};
+        for (size_t i = 0; i < left && i < FM_NODE_WIDTH; i++) {
+            for (size_t p = 0; p < PROBES_A_BLOCK; p++)
+                bits[p] |= meet(&tree->nodes[leaf], i, bounds_at(&block, p), tree->kind_mask);
+        }
+        for (size_t p = 0; p < PROBES_A_BLOCK; p++)
+            met[leaf][p] = bits[p];
+    }
 }
 
 static size_t search(const fm_tree *shared_tree, const fm_bounds *probes, size_t count,
                      size_t *next, size_t enough, fm_meeting *meetings)
 {
     const fm_tree tree = *shared_tree; /* A copy, which writing the meetings cannot alias. */
+    const bool flat = tree.count == tree.leaves;
+    const uint32_t first = (uint32_t)*next;
+    uint32_t met[FM_MOST_FLAT_LEAVES][PROBES_A_BLOCK];
     fm_meeting *out = meetings;
-    uint32_t i = (uint32_t)*next;
-    for (; i < count && (size_t)(out - meetings) < enough; i++) {
-        for (uint32_t root = tree.first_root; root < tree.count; root++) {
-            out = root < tree.leaves
-                      ? search_leaf(&tree, &tree.nodes[root], probes[i], i, out)
-                      : search_branch(shared_tree, &tree.nodes[root], &probes[i], i, out);
+    uint32_t probe = first;
+    for (; probe < count && (size_t)(out - meetings) < enough; probe++) {
+        if (!flat) {
+            out = descend(shared_tree, tree.count - 1, probes, probe, out);
+            continue;
         }
+        const size_t p = (probe - first) % PROBES_A_BLOCK;
+        const size_t left = count - probe;
+        if (p == 0)
+            scan(&tree, &probes[probe], left < PROBES_A_BLOCK ? left : PROBES_A_BLOCK, met);
+        for (size_t leaf = 0; leaf < tree.leaves; leaf++)
+            out = list(&tree.nodes[leaf], met[leaf][p], probe, out);
     }
-    *next = i;
+    *next = probe;
     return (size_t)(out - meetings);
 }
 

@@ -6,6 +6,9 @@
 
 enum { FM_NODE_WIDTH = 32 };
 
+/* Scanning this many leaves is quicker than sorting their items and descending to them. */
+enum { FM_MOST_FLAT_LEAVES = 12 };
+
 /* Two rectangles meet if each one's low sides are at most the other's high sides. That also holds
  * a meaning for a probe whose sides have crossed: it meets what spans the gap. Rounding to float
  * keeps the order of doubles, so it never loses a meeting. */
@@ -21,10 +24,10 @@ typedef struct fm_node {
     uint32_t child[FM_NODE_WIDTH]; /* A node, or in a leaf the item. */
 } fm_node;
 
-/* The leaves come first and the roots last. */
+/* The leaves come first and the root last; up to FM_MOST_FLAT_LEAVES stand without one. */
 typedef struct fm_tree {
     const fm_node *nodes;
-    uint32_t leaves, first_root, count;
+    uint32_t items, leaves, count;
     uint32_t kind_mask; /* All ones if kinds must be equal to meet, 0 if not. */
 } fm_tree;
 

@@ -16,6 +16,7 @@ fm_status fm_candidates_begin(const fm_context *context, fm_candidates *candidat
     const size_t truths = scene->truths.objects.count;
     const size_t detections = scene->detections.objects.count;
     const fm_cpu_level level = fm_context_cpu_level(context);
+    scene->across_classes = across_classes;
     candidates->policy = policy;
     candidates->scene = scene;
     candidates->similarity = SIMILARITIES[policy->match];

@@ -10,8 +10,8 @@ static uint64_t *outcome_of(const fm_matcher *matcher, const fm_match_output *ou
 }
 
 /* Whether a candidate pair passes a threshold, and its detection is kept. */
-static bool passes(const fm_matcher *matcher, const fm_match_output *output, size_t pair,
-                   size_t threshold)
+static inline bool passes(const fm_matcher *matcher, const fm_match_output *output, size_t pair,
+                          size_t threshold)
 {
     const fm_match_row *row = &output->rows[matcher->candidates.pairs.at[pair].probe];
     const uint32_t reach = matcher->candidates.closeness.at[pair].reach;

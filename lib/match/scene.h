@@ -27,6 +27,7 @@ typedef struct fm_scene {
     fm_scene_side detections; /* In falling score. */
     size_t image;             /* In the truth's dataset. */
     fm_joined_image joined;
+    bool across_classes; /* Pairs of different classes will be measured too. */
     fm_sort_items order, sort_scratch;
 } fm_scene;
 

@@ -28,7 +28,7 @@ LOOP_TEST(a_search_finds_what_a_scan_does, FM_CPU_AVX512 + 1)
     fm_random random = fm_random_start(5, 0);
     fm_index index = {0};
 
-    const size_t counts[] = {0, 1, 31, 32, 33, 192, 193, 1024, 1025, MOST_ITEMS};
+    const size_t counts[] = {0, 1, 31, 32, 33, 384, 385, 1024, 1025, MOST_ITEMS};
     for (size_t n = 0; n < FM_LENGTH(counts); n++) {
         const bool by_kind = n % 2;
         for (size_t i = 0; i < counts[n]; i++)
