@@ -43,7 +43,11 @@ def project(tmp_path, root, prefix):
         shutil.copy(root / "examples" / name, tmp_path)
     shutil.copytree(root / "examples/cmake", tmp_path / "cmake")
     box = {"image_id": 1, "category_id": 1, "bbox": [10, 10, 20, 20]}
-    truth = {"images": [{"id": 1}], "categories": [{"id": 1, "name": "apple"}], "annotations": [box]}
+    truth = {
+        "images": [{"id": 1}],
+        "categories": [{"id": 1, "name": "apple"}],
+        "annotations": [box],
+    }
     (tmp_path / "truth.json").write_text(json.dumps(truth))
     (tmp_path / "found.json").write_text(json.dumps([box | {"score": 0.9}]))
     places = {"PKG_CONFIG_PATH": f"{prefix}/lib/pkgconfig", "LD_LIBRARY_PATH": f"{prefix}/lib"}
