@@ -2,9 +2,13 @@
 #ifndef FRUITMETRICS_H
 #define FRUITMETRICS_H
 
+#include <fruitmetrics/analysis.h>
 #include <fruitmetrics/boxes.h>
 #include <fruitmetrics/channels.h>
+#include <fruitmetrics/check.h>
+#include <fruitmetrics/compare.h>
 #include <fruitmetrics/context.h>
+#include <fruitmetrics/convert.h>
 #include <fruitmetrics/core.h>
 #include <fruitmetrics/count.h>
 #include <fruitmetrics/cuda.h>
@@ -23,6 +27,7 @@
 #include <fruitmetrics/report.h>
 #include <fruitmetrics/result.h>
 #include <fruitmetrics/settings.h>
+#include <fruitmetrics/split.h>
 #include <fruitmetrics/stats.h>
 #include <fruitmetrics/tiles.h>
 #include <fruitmetrics/trees.h>

@@ -82,8 +82,8 @@ bool fm_index_build(fm_index *index, const fm_bounds *items, size_t count, bool 
             place(level, child - first, enclose(&index->nodes.at[child]), child);
         first = past;
     }
-    index->tree = (fm_tree){index->nodes.at, (uint32_t)count, (uint32_t)leaves,
-                            (uint32_t)index->nodes.count, by_kind ? UINT32_MAX : 0};
+    index->tree = (fm_search_tree){index->nodes.at, (uint32_t)count, (uint32_t)leaves,
+                                   (uint32_t)index->nodes.count, by_kind ? UINT32_MAX : 0};
     return true;
 }
 

@@ -9,7 +9,7 @@
 
 /* Empty when zeroed, and reused from one build to the next. */
 typedef struct fm_index {
-    fm_tree tree; /* For fm_search_kernels. */
+    fm_search_tree tree; /* For fm_search_kernels. */
     FM_VECTOR(fm_node) nodes;
     fm_sort_items order, sort_scratch;
 } fm_index;

@@ -34,7 +34,7 @@ static inline fm_meeting *list(const fm_node *leaf, uint32_t met, uint32_t probe
 }
 
 /* In a tree, each probe goes its own way, and the vectors run along the places of a node. */
-static fm_meeting *descend(const fm_tree *tree, uint32_t number, const fm_bounds *probes,
+static fm_meeting *descend(const fm_search_tree *tree, uint32_t number, const fm_bounds *probes,
                            uint32_t probe, fm_meeting *out)
 {
     const fm_node *node = &tree->nodes[number];
@@ -54,7 +54,7 @@ static fm_meeting *descend(const fm_tree *tree, uint32_t number, const fm_bounds
 
 /* Among a few leaves, every probe sees every item, and the vectors run along a block of probes.
  * That wastes nothing on the empty places of a leaf, and needs no sum across a vector. */
-static void scan(const fm_tree *tree, const fm_bounds *probes, size_t count,
+static void scan(const fm_search_tree *tree, const fm_bounds *probes, size_t count,
                  uint32_t met[][PROBES_A_BLOCK])
 {
     fm_node block = {0};
@@ -77,10 +77,10 @@ static void scan(const fm_tree *tree, const fm_bounds *probes, size_t count,
     }
 }
 
-static size_t search(const fm_tree *shared_tree, const fm_bounds *probes, size_t count,
+static size_t search(const fm_search_tree *shared_tree, const fm_bounds *probes, size_t count,
                      size_t *next, size_t enough, fm_meeting *meetings)
 {
-    const fm_tree tree = *shared_tree; /* A copy, which writing the meetings cannot alias. */
+    const fm_search_tree tree = *shared_tree; /* A copy, which writing the meetings cannot alias. */
     const bool flat = tree.count == tree.leaves;
     const uint32_t first = (uint32_t)*next;
     uint32_t met[FM_MOST_FLAT_LEAVES][PROBES_A_BLOCK];

@@ -25,11 +25,11 @@ typedef struct fm_node {
 } fm_node;
 
 /* The leaves come first and the root last; up to FM_MOST_FLAT_LEAVES stand without one. */
-typedef struct fm_tree {
+typedef struct fm_search_tree {
     const fm_node *nodes;
     uint32_t items, leaves, count;
     uint32_t kind_mask; /* All ones if kinds must be equal to meet, 0 if not. */
-} fm_tree;
+} fm_search_tree;
 
 typedef struct fm_meeting {
     uint32_t probe, item;
@@ -38,8 +38,8 @@ typedef struct fm_meeting {
 typedef struct fm_search_kernels {
     /* Lists the meetings of probes from `*next` on, and moves it past them. It stops once there are
      * `enough`, so `meetings` needs room for that many and for one with every item. */
-    size_t (*search)(const fm_tree *tree, const fm_bounds *probes, size_t count, size_t *next,
-                     size_t enough, fm_meeting *meetings);
+    size_t (*search)(const fm_search_tree *tree, const fm_bounds *probes, size_t count,
+                     size_t *next, size_t enough, fm_meeting *meetings);
 } fm_search_kernels;
 
 FM_KERNEL_DECLARE(search);
