@@ -2,6 +2,7 @@
 
 #include "geometry/around.h"
 #include "geometry/counts.h"
+#include "geometry/turn.h"
 
 const fm_oddity fm_oddity_lines = {"lines", "lines and other shapes that enclose nothing",
                                    "they are no fruit, and were left out"};
@@ -42,14 +43,8 @@ void fm_json_push_polygon_of_lists(fm_json *json, fm_dataset *dataset, fm_json_n
 void fm_json_push_turned_box(fm_json *json, fm_dataset *dataset, fm_box box, double pivot_x,
                              double pivot_y, double degrees)
 {
-    const double cosine = cos(degrees * M_PI / 180), sine = sin(degrees * M_PI / 180);
     double xy[8];
-    for (size_t i = 0; i < 4; i++) {
-        const double x = box.x + (i == 1 || i == 2 ? box.w : 0) - pivot_x;
-        const double y = box.y + (i >= 2 ? box.h : 0) - pivot_y;
-        xy[2 * i] = pivot_x + x * cosine - y * sine;
-        xy[2 * i + 1] = pivot_y + x * sine + y * cosine;
-    }
+    fm_box_turn(box, pivot_x, pivot_y, degrees, xy);
     fm_json_push_polygon(json, dataset, xy, 4);
 }
 

@@ -15,7 +15,7 @@ static const fm_oddity GROUPED = {"grouped-shapes",
                                   "shapes that join an earlier one of their label and group_id",
                                   "each group is one object; if the groups are bunches, give "
                                   "--ignore-groups"};
-static const fm_oddity THIN_POLYGON = {"degenerate-polygons", "polygons of fewer than 3 points",
+static const fm_oddity THIN_POLYGON = {"degenerate-polygon", "polygons of fewer than 3 points",
                                        "each has the box around its points, and no mask"};
 
 /* In place of a label: the group has a mark with an extent. */

@@ -2,46 +2,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include <jansson.h>
-
 #include "base/random.h"
-#include "codec/json.h"
-#include "codec/number.h"
+#include "codec/json_tree.h"
 #include "support/test.h"
-
-static json_t *read_word(fm_json *json)
-{
-    const fm_span word = fm_json_scalar(json);
-    double number;
-    if (fm_number_parse(word, &number))
-        return json_real(number);
-    return fm_span_is(word, "null") ? json_null() : json_boolean(fm_span_is(word, "true"));
-}
-
-/* Builds the tree that jansson would. */
-static json_t *read_tree(fm_json *json) /* NOLINT(misc-no-recursion) */
-{
-    const char first = fm_json_peek(json);
-    if (first == '"') {
-        const fm_span text = fm_json_string(json);
-        return json_stringn(text.at, text.length);
-    }
-    if (first != '[' && first != '{')
-        return fm_is_digit(first) ? json_real(fm_json_finite(json)) : read_word(json);
-
-    json_t *tree = first == '[' ? json_array() : json_object();
-    if (first == '[') {
-        for (fm_json_enter_array(json); fm_json_next_item(json);)
-            json_array_append_new(tree, read_tree(json));
-        return tree;
-    }
-    for (fm_json_member it = fm_json_members(fm_json_no_names); fm_json_next_member(json, &it);) {
-        char *name = strndup(it.name.at, it.name.length);
-        json_object_set_new(tree, name, read_tree(json));
-        free(name);
-    }
-    return tree;
-}
 
 /* Reads the text into `*tree`, or skips it if that is NULL. */
 static fm_status parse(fm_context *context, fm_span text, size_t window, json_t **tree)
@@ -71,8 +34,7 @@ static void require_as_jansson(fm_span text)
 {
     static const size_t windows[] = {1, 7, 67, FM_JSON_WINDOW};
     json_error_t error;
-    json_t *wanted = json_loadb(text.at, text.length,
-                                JSON_DECODE_ANY | JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL, &error);
+    json_t *wanted = json_loadb(text.at, text.length, JANSSON_FLAGS, &error);
     REQUIRE(wanted || json_error_code(&error) == json_error_null_byte_in_key);
     fm_context *context = fm_context_new();
     for (size_t i = 0; i < FM_LENGTH(windows); i++) {

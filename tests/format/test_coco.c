@@ -1,5 +1,7 @@
 #include <stdlib.h>
 
+#include <jansson.h>
+
 #include "base/buffer.h"
 #include "base/random.h"
 #include "format/json_text.h"
@@ -144,6 +146,85 @@ TEST(bad_records_are_refused_by_number)
                     "b has the id of a");
 }
 
+/* ---- Records that follow a pattern */
+
+enum { LIKE_ROWS = 3000 };
+
+static void put_number(fm_buffer *text, fm_random *random, bool may_be_negative)
+{
+    const double value = fm_random_unit(random) * pow(10, (int)fm_random_below(random, 8) - 3);
+    const uint32_t style = fm_random_below(random, 100);
+    fm_buffer_put(text, may_be_negative && fm_random_below(random, 4) == 0 ? "-" : "");
+    if (style < 40)
+        fm_buffer_printf(text, "%.*f", (int)style / 2, value);
+    else if (style < 98)
+        fm_buffer_printf(text, "%.17g", (double)(float)value);
+    else
+        fm_buffer_printf(text, "%.*e", 3, value);
+}
+
+/* `space` stands between the tokens. A few records differ from their neighbours. */
+static void write_like_records(const char *space)
+{
+    fm_buffer text = {0};
+    fm_random random = fm_random_start(3, 0);
+    for (unsigned i = 0; i < LIKE_ROWS; i++) {
+        fm_buffer_printf(&text, "%c%s{%s'score':%s", i ? ',' : '[', space, space, space);
+        put_number(&text, &random, false);
+        for (unsigned k = 0; k < 4; k++) {
+            fm_buffer_printf(&text, k ? ",%s" : ",'bbox':[%s", space);
+            put_number(&text, &random, k < 2);
+        }
+        fm_buffer_printf(&text, "],%s'image_id':'%s%u','category_id':%u%s,'segmentation':[[0,0",
+                         space, i % 97 ? "tree" : "\\u00e9", i / 7, i % 5, i % 89 ? "" : ".0");
+        for (unsigned k = 0; k < 4; k++) {
+            fm_buffer_printf(&text, ",%s", space);
+            put_number(&text, &random, true);
+        }
+        fm_buffer_printf(&text, "]],'iscrowd':%d%s}", i % 83 == 0, space);
+    }
+    fm_buffer_put(&text, "]");
+    write_json("like.json", text.at);
+    fm_buffer_release(&text);
+}
+
+static void require_numbers(const double *got, const json_t *list)
+{
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        const double wanted = json_real_value(json_array_get(list, i));
+        REQUIRE(got[i] == wanted && signbit(got[i]) == signbit(wanted));
+    }
+}
+
+static void require_record(size_t i, const json_t *record)
+{
+    const fm_object object = fm_dataset_object(loaded, i);
+    const fm_box box = object.box;
+    require_numbers((double[]){box.x, box.y, box.w, box.h}, json_object_get(record, "bbox"));
+    REQUIRE(object.score == json_real_value(json_object_get(record, "score")));
+    REQUIRE(strcmp(image_of(i), json_string_value(json_object_get(record, "image_id"))) == 0);
+    REQUIRE(loaded->classes.at[object.class_index].id == (int64_t)i % 5);
+    REQUIRE(object.flags == (i % 83 == 0 ? FM_OBJECT_CROWD : 0));
+    if (!options.skip_shapes)
+        require_numbers(loaded->coordinates.at + loaded->shapes.at[i].first,
+                        json_array_get(json_object_get(record, "segmentation"), 0));
+}
+
+LOOP_TEST(like_records_read_as_in_jansson_on_every_processor, 3)
+{
+    write_like_records((const char *[]){"", " ", "\r\n                  "}[round_index]);
+    json_t *wanted = json_load_file("like.json", JSON_DECODE_INT_AS_REAL, NULL);
+    for (int way = 0; way < 2 * (FM_CPU_AVX512 + 1); way++) {
+        fm_context_set_cpu_level(context, (fm_cpu_level)(way / 2));
+        options.skip_shapes = way % 2;
+        REQUIRE_OK(load_path("like.json"));
+        ck_assert_uint_eq(loaded->objects.count, LIKE_ROWS);
+        for (size_t i = 0; i < LIKE_ROWS; i++)
+            require_record(i, json_array_get(wanted, i));
+    }
+    json_decref(wanted);
+}
+
 /* ---- Files of many chunks */
 
 enum { LONG_FILE_ROWS = 16000, BAD_ROW = 15000 };
@@ -159,10 +240,12 @@ static void write_long_file(int style, bool spoilt)
         fm_buffer_printf(
             &text,
             "%s\n {'id': %u, 'image_id': %s%u%s, 'category_id': %u, 'bbox': [%u, 0.%09u, 1, %s], "
-            "'segmentation': [[%u, 1, 2, 3, 4, 5]], 'area': %u, 'grade': '%u'",
+            "'segmentation': [[%u, 1, 2, 3, 4, 5]], 'area': %u",
             i ? "," : "", i / 2 + 1, style == 1 ? "'n" : "", image, style == 1 ? "'" : "",
             fm_random_below(&random, 5) * 2048, i, i, spoilt && i == BAD_ROW ? "NaN" : "2", i,
-            i % 9000, i % 3);
+            i % 9000);
+        if (i % 100 == 0)
+            fm_buffer_printf(&text, ", 'grade': '%u'", i % 3);
         if (style == 1)
             fm_buffer_put(&text, ", 'parts': [{}, " ROW(A) "]");
         for (unsigned j = 0; style == 2 && i == 3000 && j < 200000; j++)
@@ -191,9 +274,11 @@ static void require_long_file(int style)
         const unsigned long category = strtoul(class_of(i), NULL, 10);
         REQUIRE(image == fm_random_below(&random, 900));
         REQUIRE(category == fm_random_below(&random, 5) * 2048UL);
-        REQUIRE(*attribute_of(i, "grade") == (char)('0' + i % 3));
-        const fm_shape *shape = &loaded->shapes.at[i];
-        REQUIRE(shape->object == i && loaded->coordinates.at[shape->first] == (double)i);
+        REQUIRE(*attribute_of(i, "grade") == (char)(i % 100 ? 0 : '0' + i % 3));
+        size_t count;
+        const fm_shape *shape = fm_dataset_shapes_of(loaded, i, &count);
+        REQUIRE(options.skip_shapes ? count == 0
+                                    : loaded->coordinates.at[shape->first] == (double)i);
     }
     REQUIRE(strstr(find_note(context, "bad-area"), ": 2, first at long.json:2;"));
     REQUIRE(strstr(find_note(context, "annotation-ids"), ": 8000;"));
@@ -204,6 +289,7 @@ LOOP_TEST(any_number_of_threads_reads_the_same, 3)
     write_long_file(round_index, false);
     for (unsigned threads = 1; threads <= 3; threads++) {
         fm_context_set_threads(context, threads);
+        options.skip_shapes = threads != 2;
         REQUIRE_OK(load_path("long.json"));
         require_long_file(round_index);
     }

@@ -24,7 +24,7 @@ TEST(each_kind_of_shape_has_its_box)
     REQUIRE_BOX(5, 8.5, 9, 0, 0);
     REQUIRE(loaded->objects.flags[5] == FM_OBJECT_POINT);
     REQUIRE(strstr(find_note(context, "lines"), "a.json:2"));
-    REQUIRE(find_note(context, "void-regions") && find_note(context, "degenerate-polygons"));
+    REQUIRE(find_note(context, "void-regions") && find_note(context, "degenerate-polygon"));
 }
 
 /* A 3 x 2 picture whose top left pixel and whole last column are 1. */
