@@ -46,7 +46,7 @@ FM_API fm_split_info fm_split_at(const fm_split *split, fm_split_part part);
 
 /* Writes train.txt, val.txt and test.txt, which list the pictures, and a data.yaml that names them.
  * Beside these go each part's labels in the format `to` (see fm_convert_options). NULL keeps the
- * dataset's format where it can be written; YOLO labels that lie beside their pictures are not
+ * dataset's format where it can be written; YOLO labels that their pictures lead to are not
  * copied. */
 FM_API fm_status fm_split_write(fm_context *context, const fm_split *split, const char *folder,
                                 const char *to, fm_error *err);

@@ -112,13 +112,7 @@ static fm_status assign(const numbered *it, fm_sort_item predicted, int64_t id)
         return FM_OK;
 
     *joined = fm_dataset_class_with_id(&joining->join->classes, id);
-    FM_TRY(fm_allocated(*joined != FM_NONE, joining->err));
-    if (joining->options->same_ids || joining->options->classes)
-        return FM_OK;
-    return fm_join_note(joining, "class-without-truth",
-                        "the truth has no class %lld; its predictions are false positives, so if "
-                        "the two sides number their classes differently, give --class-offset",
-                        (long long)id);
+    return fm_join_note_stranger(joining, *joined);
 }
 
 static fm_status note_mapping(const numbered *it, const char *reason)

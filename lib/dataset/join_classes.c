@@ -227,6 +227,19 @@ static uint32_t find_namesake(const fm_joining *joining, size_t predicted)
     return fm_lookup_class_name(classes, name);
 }
 
+fm_status fm_join_note_stranger(const fm_joining *joining, uint32_t added)
+{
+    FM_TRY(fm_allocated(added != FM_NONE, joining->err));
+    if (joining->options->same_ids || joining->options->classes)
+        return FM_OK;
+    fm_label room;
+    return fm_join_note(
+        joining, "class-without-truth",
+        "the truth has no class %s, so its predictions are false positives; if it is "
+        "one of the truth's, give --class-map or --class-offset",
+        fm_dataset_class_label(&joining->join->classes, added, &room));
+}
+
 static fm_status add_stranger(const fm_joining *joining, uint32_t predicted)
 {
     uint32_t *joined = &joining->join->predicted_class[predicted];
@@ -236,12 +249,7 @@ static fm_status add_stranger(const fm_joining *joining, uint32_t predicted)
         return FM_OK;
 
     *joined = fm_dataset_class_with_name(&joining->join->classes, name);
-    FM_TRY(fm_allocated(*joined != FM_NONE, joining->err));
-    if (joining->options->same_ids || joining->options->classes)
-        return FM_OK;
-    return fm_join_note(joining, "class-without-truth",
-                        "the truth has no class \"%s\"; its predictions are false positives",
-                        name.at);
+    return fm_join_note_stranger(joining, *joined);
 }
 
 /* Where the caller has said how ids relate, an id outranks a name. */

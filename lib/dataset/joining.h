@@ -33,6 +33,9 @@ fm_status fm_join_class_ids(const fm_joining *joining);
  */
 fm_status fm_join_doubt_classes(const fm_joining *joining, bool assumed);
 
+/* Follows the adding of a class that only the predictions have; FM_NONE if that failed. */
+fm_status fm_join_note_stranger(const fm_joining *joining, uint32_t added);
+
 /* The class's id, or its name if that is a number. */
 bool fm_class_number(const fm_dataset *dataset, size_t class_index, int64_t *number);
 

@@ -91,6 +91,26 @@ static bool plan_image(fm_export *it, const fm_dataset *frame, uint32_t index, c
     return name_image(it, frame, index, &image) && FM_PUSH(it->images, image);
 }
 
+/* Folders that all the images share tell none apart, and many tools read only a flat folder. */
+static bool drop_shared_folders(fm_export *it)
+{
+    fm_span shared =
+        it->images.count ? fm_export_text(it, it->images.at[0].stem) : fm_span_of(NULL);
+    for (size_t i = 0; i < it->images.count; i++) {
+        const char *stem = fm_export_text(it, it->images.at[i].stem).at;
+        while (shared.length > 0 && (shared.at[shared.length - 1] != '/' ||
+                                     strncmp(stem, shared.at, shared.length) != 0))
+            shared.length--;
+    }
+    bool ok = true;
+    for (size_t i = 0; ok && shared.length > 0 && i < it->images.count; i++) {
+        fm_buffer_truncate(&it->text, 0);
+        fm_buffer_put(&it->text, fm_export_text(it, it->images.at[i].stem).at + shared.length);
+        ok = !it->text.failed && keep(it, fm_buffer_span(&it->text), &it->images.at[i].stem);
+    }
+    return ok;
+}
+
 /* Stems that are distinct numbers become the ids, as in COCO itself, so that an id cannot be taken
  * for another image's stem. Otherwise ids count from 1. */
 static bool number_images(fm_export *it)
@@ -183,7 +203,7 @@ static bool plan(fm_export *it, const fm_dataset *frame, const fm_join *join)
                it->dataset->classes.count * sizeof *it->class_of);
     for (uint32_t i = 0; ok && i < frame->images.count; i++)
         ok = plan_image(it, frame, i, join);
-    return ok && (it->has_ids || number_images(it));
+    return ok && drop_shared_folders(it) && (it->has_ids || number_images(it));
 }
 
 fm_status fm_export_plan(fm_export *it, const fm_dataset *truth)

@@ -5,6 +5,7 @@
 
 #include "base/folder.h"
 #include "base/output.h"
+#include "format/conventions.h"
 #include "report/document.h"
 #include "report/export.h"
 
@@ -19,11 +20,26 @@ static bool lacks_pictures(const fm_dataset *dataset)
     return false;
 }
 
+/* Whether YOLO, given the pictures, would find the labels. */
+static bool labels_follow_pictures(const fm_dataset *dataset)
+{
+    for (size_t i = 0; i < dataset->images.count; i++) {
+        fm_path picture, labels;
+        fm_path_make_absolute(&picture,
+                              fm_strings_span(&dataset->strings, dataset->images.at[i].path));
+        fm_yolo_labels_of(&labels, fm_path_span(&picture));
+        if (dataset->by_image.start[i] < dataset->by_image.start[i + 1] && !fm_is_file(labels.text))
+            return false;
+    }
+    return true;
+}
+
 /* NULL where the lists alone lead a trainer to the labels. */
 static const fm_writer *own_writer(const fm_dataset *dataset)
 {
-    const fm_writer *writer = fm_writer_named(dataset->format);
-    if (writer == &fm_writer_yolo && !lacks_pictures(dataset))
+    const bool polygons = fm_span_is(fm_span_of(dataset->format), "yolo-polygon");
+    const fm_writer *writer = polygons ? &fm_writer_yolo : fm_writer_named(dataset->format);
+    if (writer == &fm_writer_yolo && !lacks_pictures(dataset) && labels_follow_pictures(dataset))
         return NULL;
     if (writer == &fm_writer_yolo && dataset->shapes.count > 0)
         return &fm_writer_yolo_seg;

@@ -161,6 +161,12 @@ def test_names_cannot_lead_out_of_the_folder(cli, tmp_path):
     assert files == {"o/up.xml", "o/root.xml", "o/win.xml", "o/sub/_hid.xml", "o/_..xml"}
 
 
+def test_a_folder_that_all_images_share_is_dropped(cli, tmp_path):
+    source = save(tmp_path / "a.json", coco([], ["val/ab/1.jpg", "val/a/1.jpg"]))
+    cli.run("convert", source, tmp_path / "o", "--to", "voc")
+    assert sorted(tmp_path.rglob("*.xml")) == [tmp_path / "o/a/1.xml", tmp_path / "o/ab/1.xml"]
+
+
 def test_refusals_come_before_any_file(cli, tmp_path):
     row = {"image_id": 1, "category_id": 2, "bbox": [10, 10, 20, 20]}
     out = tmp_path / "out"

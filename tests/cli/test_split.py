@@ -94,3 +94,13 @@ def test_impossible_splits_are_refused(cli, tmp_path):
     for ratios in ("80", "80,-10,30", "0,0", "1,1,1,1"):
         cli.run("split", source, "-o", tmp_path / "o", "--ratios", ratios, status=2)
     assert not (tmp_path / "o").exists()
+
+
+def test_labels_that_their_pictures_do_not_lead_to_are_copied(cli, tmp_path):
+    for folder in ("photos", "boxes"):
+        (tmp_path / folder).mkdir()
+    for i in range(4):
+        Image.new("L", (32, 32), i).save(tmp_path / f"photos/{i}.png")
+        (tmp_path / f"boxes/{i}.txt").write_text("0 .5 .5 .2 .2\n")
+    split(cli, tmp_path / "boxes", tmp_path / "o", "--images", tmp_path / "photos")
+    assert cli.json("check", tmp_path / "o/data.yaml", "--split", "all")["objects"] == 4
