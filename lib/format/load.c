@@ -167,7 +167,10 @@ typedef struct load_job {
 static fm_status load_many_files(load_job *job, fm_error *err)
 {
     FM_TRY(plan_many_files(&job->plan, err));
-    FM_TRY(fm_readers_read_files(&job->readers, &job->plan, job->dataset, err));
+    const fm_status status = fm_readers_read_files(&job->readers, &job->plan, job->dataset, err);
+    if (status == FM_ERROR_INPUT && err)
+        fm_plan_explain_stray_file(&job->plan, err);
+    FM_TRY(status);
     if (job->readers.read_images)
         job->dataset->traits |= FM_TRAIT_IMAGES_PARTIAL;
     return complete(&job->plan, &job->readers, job->dataset, err);

@@ -38,6 +38,9 @@ bool fm_describes_own_folder(const fm_plan *plan, const char *yaml_path);
 /* Keeps the label files of one format, which is chosen by their content unless it is set. */
 fm_status fm_plan_choose_format(fm_plan *plan, fm_error *err);
 
+/* Rewrites the error of a file that was refused because it is in another format than the rest. */
+void fm_plan_explain_stray_file(const fm_plan *plan, fm_error *err);
+
 /* Keeps the labels of the split that is asked for, or else of the one to evaluate. */
 fm_status fm_plan_choose_split(fm_plan *plan, const char *folder, fm_error *err);
 

@@ -94,14 +94,101 @@ static bool is_no_mask(fm_span path, const void *data)
 
 static fm_status settle_pictures(fm_plan *plan, const char *folder, fm_error *err)
 {
-    if (plan->pictures_named || !plan->format)
-        return FM_OK;
-    fm_list_keep(&plan->pictures.paths, is_no_mask, plan);
+    fm_list *pictures = &plan->pictures.paths;
     fm_path mirror;
-    if (fm_list_count(&plan->pictures.paths) > 0 ||
-        !fm_find_picture_folder(fm_span_of(folder), &mirror))
+    if (!plan->pictures_named && plan->format) {
+        if (plan->format->binary)
+            fm_list_keep(pictures, is_no_mask, plan);
+        if (fm_list_count(pictures) == 0 && fm_find_picture_folder(fm_span_of(folder), &mirror))
+            FM_TRY(fm_plan_list_pictures(plan, mirror.text, err));
+    }
+    if (plan->split)
+        fm_files_narrow_to_split(&plan->pictures, plan->split);
+    return FM_OK;
+}
+
+/* Ultralytics leaves an empty `labels` beside its pictures when it finds nothing. Anywhere else,
+ * files that cannot be read must not pass for an absence of fruit. */
+static fm_status check_readable(const fm_plan *plan, const char *folder, fm_error *err)
+{
+    fm_span other = {"", 0};
+    for (size_t i = 0; i < fm_list_count(&plan->labels.paths); i++) {
+        const fm_span path = fm_list_at(&plan->labels.paths, i);
+        if (may_hold_labels(path, plan))
+            return FM_OK;
+        if (other.length == 0 && !fm_is_companion(plan, path))
+            other = path;
+    }
+    fm_path labels;
+    fm_path_join(&labels, fm_span_of(folder), fm_span_of("labels"));
+    if (other.length == 0 || fm_is_folder(labels.text))
         return FM_OK;
-    return fm_plan_list_pictures(plan, mirror.text, err);
+
+    const fm_place place = {folder, 0};
+    if (plan->format)
+        return fm_refuse(
+            err, place, "no file has an extension of the format %s (%s); check the folder and %s",
+            plan->format->name, plan->format->extensions, fm_format_flag(&plan->options));
+    if (fm_is_picture_name(other))
+        return fm_refuse(err, place,
+                         "it holds pictures, such as %s, but no label files; a mask must be a PNG, "
+                         "since JPEG blurs its values, and Ultralytics writes labels only with "
+                         "save_txt=True",
+                         other.at);
+    return fm_format_refuse_unknown(other.at, "the format is not known", err);
+}
+
+static size_t count_text_files(const fm_list *paths)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < fm_list_count(paths); i++)
+        count += !fm_is_picture_name(fm_list_at(paths, i));
+    return count;
+}
+
+static fm_status prefer_labels_folder(fm_plan *plan, const char *folder, fm_error *err)
+{
+    fm_list *paths = &plan->labels.paths;
+    bool has_labels_folder = false;
+    size_t others = 0;
+    for (size_t i = 0; i < fm_list_count(paths); i++)
+        has_labels_folder =
+            has_labels_folder || is_in_labels_folder(fm_list_at(paths, i), &plan->labels);
+    if (has_labels_folder) {
+        others = count_text_files(paths);
+        fm_list_keep(paths, is_in_labels_folder, &plan->labels);
+        others -= count_text_files(paths);
+    }
+    if (others == 0)
+        return FM_OK;
+    return fm_context_add_note(plan->context, err, "labels-folder",
+                               "%s: only its `labels` were read, and not %zu other file%s; name a "
+                               "file or folder inside it to read that",
+                               folder, others, fm_plural(others));
+}
+
+/* A folder named by mistake may hold the truth and several models' predictions. */
+static fm_status note_several_folders(const fm_plan *plan, fm_error *err)
+{
+    const fm_list *paths = &plan->labels.paths;
+    if (fm_list_count(paths) == 0 || plan->options.split)
+        return FM_OK;
+    const fm_span first = fm_path_folder(fm_list_at(paths, 0));
+    const fm_span last = fm_path_folder(fm_list_at(paths, fm_list_count(paths) - 1));
+    if (fm_span_equal(first, last))
+        return FM_OK;
+    return fm_context_add_note(
+        plan->context, err, "several-folders",
+        "the files of several folders, from %.*s to %.*s, were read as one dataset",
+        FM_QUOTE(first), FM_QUOTE(last));
+}
+
+/* YOLO's tools take the folder of pictures where labels are meant. */
+static bool stands_for_labels(const fm_plan *plan, const char *folder, fm_path *labels)
+{
+    fm_yolo_labels_of(labels, fm_span_of(folder));
+    return !plan->options.predictions && !plan->format && strcmp(labels->text, folder) != 0 &&
+           count_text_files(&plan->labels.paths) == 0 && fm_is_folder(labels->text);
 }
 
 fm_status fm_plan_folder(fm_plan *plan, const char *folder, fm_error *err)
@@ -110,14 +197,16 @@ fm_status fm_plan_folder(fm_plan *plan, const char *folder, fm_error *err)
     FM_TRY(fm_files_list(plan->context, folder, labels, err));
     if (!plan->pictures_named)
         FM_TRY(copy_pictures(labels, &plan->pictures, err));
+    fm_path mirror;
+    if (stands_for_labels(plan, folder, &mirror))
+        FM_TRY(fm_files_list(plan->context, mirror.text, labels, err));
 
+    FM_TRY(check_readable(plan, folder, err));
     fm_list_keep(&labels->paths, may_hold_labels, plan);
-    fm_list_narrow(&labels->paths, is_in_labels_folder, labels);
+    FM_TRY(prefer_labels_folder(plan, folder, err));
     fm_list_narrow(&labels->paths, is_no_photograph, labels);
     FM_TRY(fm_plan_choose_split(plan, folder, err));
     FM_TRY(fm_plan_choose_format(plan, err));
-    FM_TRY(settle_pictures(plan, folder, err));
-    if (plan->split)
-        fm_files_narrow_to_split(&plan->pictures, plan->split);
-    return FM_OK;
+    FM_TRY(note_several_folders(plan, err));
+    return settle_pictures(plan, folder, err);
 }

@@ -152,3 +152,27 @@ fm_status fm_plan_choose_format(fm_plan *plan, fm_error *err)
     }
     return plan->format->files == FM_FILE_FOR_DATASET ? choose_one_file(plan, err) : FM_OK;
 }
+
+void fm_plan_explain_stray_file(const fm_plan *plan, fm_error *err)
+{
+    const fm_load_options *options = &plan->options;
+    fm_path path;
+    fm_path_set(&path, fm_span_of(err->file));
+    fm_verdict verdict;
+    if (options->format || options->columns ||
+        fm_format_recognize_file(plan->context, path.text, options, &verdict, NULL) != FM_OK ||
+        !verdict.format || verdict.format == plan->format)
+        return;
+
+    /* Beside the others, a file that is only possibly foreign is more likely one with a fault. */
+    const fm_list *paths = &plan->labels.paths;
+    const fm_span folder = fm_path_folder(fm_path_span(&path));
+    const bool apart =
+        !fm_span_equal(folder, fm_path_folder(fm_list_at(paths, fm_list_count(paths) / 2)));
+    const bool in_labels = fm_last_folder_among(folder, FM_LABEL_FOLDERS).length > 0;
+    if (verdict.confidence >= FM_LIKELY || (apart && !in_labels))
+        fm_error_set(err, FM_ERROR_INPUT, (fm_place){path.text, 0},
+                     "the file seems to be %s, among others that are %s; move it away, or name a "
+                     "folder that holds one format",
+                     verdict.format->name, plan->format->name);
+}

@@ -12,12 +12,14 @@ enum { ROWS_SEARCHED = 16, WIDEST = 7 };
 typedef enum certainty {
     SURE,
     SURE_IF_CORNERS, /* Every row must be valid as corners. */
-    SURE_IF_MANY     /* And there must be many rows, since tools write sizes in this order too. */
+    SURE_IF_MANY,    /* And there must be many rows, since tools write sizes in this order too. */
+    UNSURE
 } certainty;
 
 typedef struct known_layout {
     const char *pattern; /* '#' is either kind of number, and 'c' a class: any number or text. */
-    const char *columns, *with_sizes;
+    const char *columns;
+    const char *suggested; /* Where it is not sure. */
     certainty certainty;
 } known_layout;
 
@@ -28,6 +30,8 @@ static const known_layout LAYOUTS[] = {
     {"i##nns", "image,x1,y1,x2,y2,score", "image,x,y,w,h,score", SURE_IF_CORNERS}, /* MinneApple */
     {"is####", "image,score,x1,y1,x2,y2", "image,score,x,y,w,h", SURE_IF_MANY},
     {"i####", "image,x1,y1,x2,y2", "image,x,y,w,h", SURE_IF_MANY},
+    {"tssss", NULL, "class,cx,cy,w,h", UNSURE},
+    {"tsssss", NULL, "class,score,cx,cy,w,h", UNSURE},
     {"c####", "class,x1,y1,x2,y2", "class,x,y,w,h", SURE_IF_MANY}, /* Cartucho's mAP */
     {"cs##nn", "class,score,x1,y1,x2,y2", "class,score,x,y,w,h", SURE_IF_MANY},
     {"c##nns", "class,x1,y1,x2,y2,score", "class,x,y,w,h,score", SURE_IF_MANY},
@@ -145,8 +149,10 @@ fm_table_guess fm_table_guess_columns(fm_csv *csv)
         const known_layout *known = &LAYOUTS[i];
         if (!fits(known->pattern, letters))
             continue;
-        guess.ambiguous = known->certainty != SURE && !are_corners(csv, guess.row, known->columns);
-        guess.columns = guess.ambiguous ? known->with_sizes : known->columns;
+        guess.ambiguous =
+            known->certainty == UNSURE ||
+            (known->certainty != SURE && !are_corners(csv, guess.row, known->columns));
+        guess.columns = guess.ambiguous ? known->suggested : known->columns;
         guess.needs_many_rows = known->certainty == SURE_IF_MANY;
     }
     return guess;

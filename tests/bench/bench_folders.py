@@ -126,7 +126,7 @@ def load_with_supervision(root, name):
 PEERS = {"globox": load_with_globox, "supervision": load_with_supervision}
 
 
-def load_with_fruitmetrics(root, name, threads, rounds=7):
+def load_with_fruitmetrics(root, name, threads, rounds=5):
     """The medians of loading and of only reading, and what was loaded."""
     pictures = [root / "pictures"] if name == "yolo" else []
     driver = harness.BUILD / "bench" / "load_folder"

@@ -18,8 +18,8 @@ static void write_dataset(void)
                "download: |\n  touch ran\n");
 }
 
-static const char *const WAYS_IN[] = {"d",        "d/",           "d/data.yaml",
-                                      "d/labels", "d/labels/val", "./d/labels/val/"};
+static const char *const WAYS_IN[] = {
+    "d", "d/", "d/data.yaml", "d/labels", "d/labels/val", "./d/labels/val/", "d/images/val"};
 
 LOOP_TEST(usual_layouts_need_no_options, FM_LENGTH(WAYS_IN))
 {
@@ -182,6 +182,30 @@ TEST(nothing_found_is_no_fault_in_predictions)
     REQUIRE_ROWS(try_load("blank", NULL), "");
     ck_assert_str_eq(loaded_images(), "a");
     REQUIRE_REFUSAL(try_load(write_text("a.json", ""), PREDICTED), "empty");
+}
+
+TEST(files_that_cannot_be_read_are_not_an_absence_of_fruit)
+{
+    write_text("run/a.jpg", "");
+    REQUIRE_REFUSAL(try_load("run", PREDICTED), "save_txt");
+    write_text("run/labels/.keep", "");
+    REQUIRE_ROWS(try_load("run", PREDICTED), "");
+    write_text("dump/results.pkl", "");
+    REQUIRE_REFUSAL(try_load("dump", PREDICTED), "results.pkl: the format is not known");
+}
+
+TEST(what_a_folder_left_out_or_put_together_is_noted)
+{
+    write_text("d/north/labels/a.txt", ROW);
+    write_text("d/south/labels/a.txt", ROW);
+    write_text("d/old.csv", "x,y\n5,6");
+    REQUIRE_OK(try_load("d", NULL));
+    require_note("labels-folder", "not 1 other file;");
+    require_note("several-folders", "d/north/labels to d/south/labels");
+
+    write_text("d/south/labels/b.txt", "x,y\n5,6");
+    REQUIRE_REFUSAL(try_load("d", NULL),
+                    "b.txt: the file seems to be table, among others that are yolo");
 }
 
 TEST(unknown_formats_are_refused_with_the_known_ones)

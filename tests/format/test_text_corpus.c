@@ -49,6 +49,8 @@ static const text_set SETS[] = {
     {"voc100-multiformat/dets/abs_xywh", MODEL, 0, 0, 0, "--pred-columns class,score,x,y,w,h"},
     {"voc100-multiformat/dets/abs_xywh", {.columns = "class,score,x,y,w,h"}, 98, 452, 20, NULL},
     {"voc100-multiformat/dets/rel_xywh", MODEL, 0, 0, 0, "--pred-columns class,score,cx,cy,w,h"},
+    {"wgisd", TRUTH, 0, 0, 0, "holds one format"},
+    {"wgisd", {.split = "test"}, 58, 0, 1, NULL},
     {"wgisd/data", TRUTH, 60, 864, 1, NULL},
     {"wgisd/contrib/berries", TRUTH, 1, 505, 1, NULL},
     {"x-anylabeling/assets/labels", TRUTH, 1, 49, 80, NULL},
@@ -77,7 +79,7 @@ CORPUS_TEST(each_set_loads_or_names_its_remedy)
         }
         ck_assert_msg(status == FM_OK, "%s", test_error.message);
         ck_assert_msg(agrees(loaded->images.count, set->images) &&
-                          loaded->objects.count == set->objects &&
+                          agrees(loaded->objects.count, set->objects) &&
                           agrees(loaded->classes.count, set->classes),
                       "%s: %zu images, %zu objects, %zu classes", set->path, loaded->images.count,
                       loaded->objects.count, loaded->classes.count);
