@@ -1,3 +1,4 @@
+#include <fruitmetrics/convert.h>
 #include <fruitmetrics/count.h>
 
 #include "heatmaps.h"
@@ -11,7 +12,7 @@ typedef struct settings {
     cli_scoring scoring; /* Holds the thresholds, which --settings may set too. */
     fm_tile_options tiles;
     fm_count_options options;
-    const char *out;
+    const char *out, *merged;
     fm_unit per;
 } settings;
 
@@ -31,6 +32,8 @@ static const cli_flag counting_flags[] = {
     {"per", "image|tree|row|block",
      "What that table has a line for. Default tree with a manifest, and image without.",
      CLI_FIELD(settings, per)},
+    {"merged", "CSV", "Write the detections of merged tiles, in their photos' pixels.",
+     CLI_FIELD(settings, merged)},
 };
 
 static const cli_flag manifest_flags[] = {
@@ -65,6 +68,13 @@ static void init(void *data)
     fm_count_options_init(&it->options, sizeof it->options);
 }
 
+static fm_status save_merged(cli_session *session, const fm_dataset *merged, const char *path)
+{
+    const fm_convert_options options = {.size = sizeof options, .to = "csv"};
+    fm_conversion written;
+    return fm_dataset_convert(session->context, merged, path, &options, &written, session->err);
+}
+
 static fm_status count(cli_session *session, settings *it, fm_counts **counts)
 {
     it->loading.own.heatmap = cli_heatmap_options(&it->heatmaps);
@@ -84,6 +94,8 @@ static fm_status count(cli_session *session, settings *it, fm_counts **counts)
     it->options.class_conf_count = thresholds->class_conf_count;
     it->options.encoding = loading.encoding;
     status = fm_count_fruit(session->context, predictions, &it->options, counts, session->err);
+    if (status == FM_OK && it->merged)
+        status = save_merged(session, predictions, it->merged);
     fm_dataset_free(predictions);
     return status;
 }
@@ -94,6 +106,8 @@ static fm_status run(cli_session *session, void *data)
     if (cli_given(session, "per") && !it->out)
         return cli_fail(session, FM_ERROR_ARGUMENT,
                         "--per chooses what --out writes; give that too");
+    if (it->merged && !cli_has_tiles(&it->tiles))
+        return cli_fail(session, FM_ERROR_ARGUMENT, "--merged needs --tile-pattern or --tiles");
     if (!cli_given(session, "per") && it->options.manifest)
         it->per = FM_UNIT_TREE;
 

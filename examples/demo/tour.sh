@@ -16,7 +16,11 @@ show() {
 echo "A synthetic orchard is in $folder, with pictures, labels and four simulated models."
 
 step "How good are the three detectors?"
-show fruitmetrics eval data.yaml careful eager rough --report report
+show fruitmetrics eval data.yaml careful eager rough --split val --report report
+
+step "A heatmap model has no boxes, so compare by centres."
+show fruitmetrics eval data.yaml careful eager rough heatmaps --split val \
+    --match center --sigma 2 --single-class
 
 step "Count the fruit on each tree, from both its sides."
 show fruitmetrics count careful --names data.yaml --manifest manifest.csv -o counts.csv >count.txt

@@ -57,6 +57,15 @@ def test_thresholds_and_classes(cli, pred):
     assert "Total: 19 fruit in 4 images; apple 15, pear 4." in cli.run(*pred).stdout
 
 
+def test_tuned_settings(cli, pred):
+    for path in Path("pred").iterdir():
+        rows = [row.rsplit(" ", 1)[0] for row in path.read_text().splitlines()]
+        text(f"truth/{path.name}", "\n".join(rows))
+    cli.run("tune", "truth", *pred[1:], "--for", "count", "-o", "tuned.json")
+    assert cli.json(*pred, "--settings", "tuned.json")["total"] == 23
+    assert cli.json(*pred, "--settings", "tuned.json", "--conf", 0.5)["total"] == 15
+
+
 def test_a_cap_is_noted_only_if_it_cost_fruit(cli):
     text(
         "pred/a.txt",
@@ -159,6 +168,8 @@ def test_tiles_by_pattern_table_and_index(cli):
     truth = text("truth.csv", "image,x,y,w,h\n" + rows)
     scored = cli.json("eval", truth, *TILED[1:], "--tile-size", "200x200", "--iou", 0.99)
     assert [scored["models"][0][key] for key in ("tp", "fp", "fn")] == [300, 0, 0]
+    cli.run(*TILED, "--tile-size", "200x200", "--merged", "merged.csv")
+    assert cli.json("eval", truth, "merged.csv", "--iou", 0.99)["models"][0]["f1"] == 1
 
     places = [(x, y) for x in range(0, 480, 120) for y in range(0, 480, 120)]
     rows = "".join(f"big_{x}_{y}.png;big.png;{x};{y};200;200\n" for x, y in places)
@@ -202,3 +213,24 @@ def test_real_strawberry_tracks(cli, corpus, name):
     assert cli.json("count", path)["total"] == len(frames) == 45
     lasting = sum(len(seen) >= 5 for seen in frames.values())
     assert cli.json("count", path, "--min-frames", 5)["total"] == lasting
+
+
+def blobs(centres, size=50):
+    y, x = np.mgrid[:size, :size] + 0.5
+    return np.max([h * np.exp(-((x - a) ** 2 + (y - b) ** 2) / 8) for a, b, h in centres], axis=0)
+
+
+def test_heatmaps(cli):
+    """Maps a quarter the size of their tiles, with a fruit that both tiles see."""
+    Path("maps").mkdir()
+    np.save("maps/p_0_0.npy", blobs([(10, 10, 1), (38, 25, 1), (20, 40, 0.18)]))
+    np.save("maps/p_120_0.npy", blobs([(8, 25, 1), (40, 10, 1)]))
+    maps = "count", "maps", "--sigma", 2
+    assert counts(cli.json(*maps)) == {"p_0_0": 2, "p_120_0": 2}
+    assert cli.json(*maps, "--min-height", 0.1, "--min-similarity", 0)["total"] == 5
+    assert cli.json(*maps, *TILED[2:], "--tile-size", "200x200")["total"] == 3
+    assert "--tile-size" in cli.refusal(*maps, *TILED[2:])
+
+    mass = sum(np.load(path).sum() for path in Path("maps").iterdir())
+    assert cli.json("count", "maps", "--density")["total"] == pytest.approx(mass)
+    assert "no place" in cli.refusal("count", "maps", "--density", *TILED[2:])

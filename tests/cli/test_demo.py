@@ -32,7 +32,7 @@ def test_the_tour_ends_near_the_true_total(root, build, cli, tmp_path):
     ).stdout
     low, high = map(int, re.search(r"Harvest: \d+ fruit \[(\d+), (\d+)\]", shown).groups())
     assert low < int(re.search(r"really bear (\d+)", shown)[1]) < high
-    assert all(model in shown for model in ("careful", "eager", "rough"))
+    assert all(model in shown for model in ("careful", "eager", "rough", "heatmaps"))
     assert (orchard / "report" / "report.html").exists()
 
     sheet = cli.json("sample", orchard / "counts.csv", "-n", 20)["sheet"]

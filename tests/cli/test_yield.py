@@ -110,6 +110,17 @@ def test_field_notes_read_like_clean_tables(cli, example):
     assert codes(got) == codes(want) | {"not-counted", "summary-line"}
 
 
+def test_one_sheet_may_hold_both_counts(cli):
+    rows = [(i // 3, i % 3, x, y) for i, (x, y) in enumerate(zip(MACHINE, HAND))]
+    write("both.csv", "Row,Tree,Count (machine),Count (hand)", [*rows, (2, 0, 6778, "")])
+    both = "both.csv", "--hand", "both.csv", "--tree-column", "row+tree"
+    assert cli.json("yield", *both, "--method", "factor")["total"] == pytest.approx(13154.502)
+
+    cli.run("sample", *both, "-n", 1, "-o", "sheet.csv")
+    got = cli.json("yield", "both.csv", "--hand", "sheet.csv", *both[3:])
+    assert (got["sampled"], got["by_tree"][6]["tree"]) == (6, "2/0")
+
+
 @pytest.mark.parametrize(
     ("name", "contents", "words"),
     [
@@ -140,7 +151,7 @@ def test_mass(cli, example):
     reach = np.hypot(got["kg"] - got["kg_ci"][0], stats.norm.ppf(0.975) * got["total"] * 0.01)
     assert wider["kg"] - wider["kg_ci"][0] == pytest.approx(reach)
 
-    write("hand.csv", "tree,Harvest kg", [(f"T{i}", n / 5) for i, n in enumerate(HAND)])
+    write("hand.csv", "tree,Harvest (kg)", [(f"T{i}", n / 5) for i, n in enumerate(HAND)])
     weighed = cli.json(*example)
     assert weighed["total"] is None
     assert weighed["kg_ci"] == pytest.approx(got["kg_ci"])
@@ -236,7 +247,7 @@ def test_peanut_plots(cli, corpus):
     machine, weighed = "Mean_Prediction_pod_Count", "Mean_Yield (lbs/A)"
     got = cli.json(
         *("yield", table, "--hand", table, "--tree-column", "Genotypes"),
-        *("--count-column", machine, "--hand-column", "Mean_Yield"),
+        *("--count-column", machine, "--hand-column", weighed),
     )
     x, y = np.array([(row[machine], row[weighed]) for row in read(table)], float).T
     line = stats.linregress(x, y)
