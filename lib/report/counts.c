@@ -75,7 +75,7 @@ static void describe_total(fm_document *document, const fm_counts *counts)
         fm_buffer_printf(line, " of %zu tree%s with %zu side%s", trees, fm_plural(trees),
                          counts->sides, fm_plural(counts->sides));
     for (size_t i = 0; i < classes_shown(counts); i++)
-        fm_buffer_printf(line, "%s%s %.*f", i ? ", " : "; ", fm_counts_class_name(counts, i),
+        fm_buffer_printf(line, "%s%s: %.*f", i ? ", " : "; ", fm_counts_class_name(counts, i),
                          decimals, class_total(counts, i));
     fm_buffer_put_char(line, '.');
 }

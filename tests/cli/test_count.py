@@ -54,7 +54,7 @@ def test_thresholds_and_classes(cli, pred):
     assert cli.json(*pred, "--classes", "Pear")["total"] == 4
     assert '"plum"' in cli.refusal(*pred, "--classes", "plum")
     assert "tracks" in cli.refusal(*pred, "--min-frames", 3)
-    assert "Total: 19 fruit in 4 images; apple 15, pear 4." in cli.run(*pred).stdout
+    assert "Total: 19 fruit in 4 images; apple: 15, pear: 4." in cli.run(*pred).stdout
 
 
 def test_tuned_settings(cli, pred):
