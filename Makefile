@@ -62,7 +62,7 @@ LINK = $(CC) $(CFLAGS) $(LDFLAGS)
 LEVELS := scalar baseline $(if $(filter x86_64%,$(MACHINE)),avx2 avx512)
 LEVEL_FLAGS_scalar := -O2 -fno-tree-vectorize -fno-tree-slp-vectorize -DFM_KERNEL_SCALAR
 LEVEL_FLAGS_baseline := -O3
-LEVEL_FLAGS_avx2 := -O3 -mavx2 -mbmi -mbmi2 -mpopcnt -mf16c -mpclmul
+LEVEL_FLAGS_avx2 := -O3 -mavx2 -mbmi -mbmi2 -mlzcnt -mpopcnt -mf16c -mpclmul
 LEVEL_FLAGS_avx512 := $(LEVEL_FLAGS_avx2) -mavx512f -mavx512bw -mavx512dq -mavx512vl \
 	-mprefer-vector-width=512
 

@@ -46,8 +46,11 @@ static bool make_room(fm_result *result)
     result->images = fm_alloc(table->images.count, sizeof *result->images);
     result->thresholds = fm_alloc(table->policy.thresholds, sizeof *result->thresholds);
     result->labels = fm_alloc(classes + table->images.count, sizeof *result->labels);
-    return result->image_order && result->class_order && result->conf && result->classes &&
-           result->images && result->thresholds && result->labels;
+    result->class_number = fm_alloc(classes, sizeof *result->class_number);
+    for (uint32_t i = 0; result->class_order && result->class_number && i < classes; i++)
+        result->class_number[result->class_order[i]] = i;
+    return result->image_order && result->class_order && result->class_number && result->conf &&
+           result->classes && result->images && result->thresholds && result->labels;
 }
 
 static fm_status measure(const fm_context *context, fm_result *result, fm_error *err)
@@ -58,9 +61,8 @@ static fm_status measure(const fm_context *context, fm_result *result, fm_error 
         .ranking = &result->ranking,
         .class_order = result->class_order,
         .truths = result->operating.truths,
-        .interpolation = result->method.interpolation,
-        .steps = result->method.recall_steps,
-        .step_count = result->method.recall_step_count,
+        .rule = {result->method.interpolation, result->method.recall_steps,
+                 result->method.recall_step_count},
         .everything = result->method.options->curves,
     };
     return fm_precision_measure(context, &result->measured, err);
@@ -105,9 +107,9 @@ void fm_result_free(fm_result *result)
     fm_operating_release(&result->operating);
     fm_match_table_drop(result->table);
     fm_setup_release(&result->setup);
-    void *const arrays[] = {result->image_order, result->class_order, result->conf,
-                            result->classes,     result->images,      result->thresholds,
-                            result->labels};
+    void *const arrays[] = {result->image_order, result->class_order, result->class_number,
+                            result->conf,        result->classes,     result->images,
+                            result->thresholds,  result->labels};
     for (size_t i = 0; i < FM_LENGTH(arrays); i++)
         fm_free(arrays[i]);
     fm_free(result);

@@ -35,14 +35,33 @@ static fm_selection at_threshold(fm_selection selection, size_t threshold)
     return (fm_selection){selection.first_class, selection.classes, threshold, 1};
 }
 
-static double ap_at_iou(const averager *means, fm_selection selection, double iou)
+/* FM_NONE if no threshold is that IoU. */
+static size_t threshold_of_iou(const fm_result *result, double iou)
 {
-    const fm_policy *policy = &means->result->table->policy;
+    const fm_policy *policy = &result->table->policy;
     for (size_t t = 0; policy->match != FM_MATCH_CENTER && t < policy->thresholds; t++) {
         if (policy->threshold[t] == iou)
-            return ap_of(means, 0, at_threshold(selection, t));
+            return t;
     }
-    return NAN;
+    return FM_NONE;
+}
+
+static double ap_at_iou(const averager *means, size_t range, fm_selection selection, double iou)
+{
+    const size_t threshold = threshold_of_iou(means->result, iou);
+    return threshold != FM_NONE ? ap_of(means, range, at_threshold(selection, threshold)) : NAN;
+}
+
+fm_ap_figures fm_result_ap_figures(const fm_result *result, const double *aps)
+{
+    const fm_method *method = &result->method;
+    const size_t at50 = threshold_of_iou(result, 0.5);
+    const size_t at75 = threshold_of_iou(result, 0.75);
+    return (fm_ap_figures){
+        .ap = method->averaged ? fm_ap_mean(aps, method->listed) : aps[method->operating],
+        .ap50 = at50 != FM_NONE ? aps[at50] : NAN,
+        .ap75 = at75 != FM_NONE ? aps[at75] : NAN,
+    };
 }
 
 static void fill_classes(const averager *means, fm_result *result)
@@ -53,8 +72,8 @@ static void fill_classes(const averager *means, fm_result *result)
         const fm_selection alone = {i, 1, means->headline.first_threshold,
                                     means->headline.thresholds};
         it->ap = ap_of(means, 0, alone);
-        it->ap50 = ap_at_iou(means, alone, 0.5);
-        it->ap75 = ap_at_iou(means, alone, 0.75);
+        it->ap50 = ap_at_iou(means, 0, alone, 0.5);
+        it->ap75 = ap_at_iou(means, 0, alone, 0.75);
         it->pr_auc = result->method.ranked ? result->measured.pr_auc[i] : NAN;
     }
     for (size_t i = 0; i < means->headline.classes; i++) {
@@ -121,11 +140,12 @@ fm_status fm_result_fill_averages(fm_result *result, fm_error *err)
         result->thresholds[t].ap = ap_of(&means, 0, at_threshold(listed, t));
     for (size_t range = 0; range < policy->ranges; range++) {
         result->sizes[range].ap = ap_of(&means, range, means.headline);
+        result->size_ap50[range] = ap_at_iou(&means, range, listed, 0.5);
         result->sizes[range].ar = ar_of(&means, range, means.last_cap);
     }
     result->summary.ap = result->sizes[0].ap;
-    result->summary.ap50 = ap_at_iou(&means, listed, 0.5);
-    result->summary.ap75 = ap_at_iou(&means, listed, 0.75);
+    result->summary.ap50 = ap_at_iou(&means, 0, listed, 0.5);
+    result->summary.ap75 = ap_at_iou(&means, 0, listed, 0.75);
     fill_classes(&means, result);
     count_detections(result, means.room);
     fill_coco(&means, result);

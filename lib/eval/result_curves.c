@@ -72,9 +72,7 @@ fm_status fm_result_sweep(const fm_result *result, const double *confs, size_t c
 
     fm_verdict_counts total = {.truths = (size_t)result->summary.objects};
     for (size_t i = count; i-- > 0;) {
-        total.tp += bins[i].tp;
-        total.fp += bins[i].fp;
-        total.duplicates += bins[i].duplicates;
+        total = fm_verdict_counts_sum(total, bins[i]);
         tallies[i] = fm_tallies_of(total);
     }
     fm_free(bins);

@@ -52,35 +52,46 @@ static void fill_lanes(fm_result *result)
             .tallies = known ? fm_tallies_of(counts) : FM_NO_TALLIES,
         };
     }
-    result->summary.pooled = result->thresholds[policy->operating].tallies;
 }
 
-static void fill_images(fm_result *result)
+fm_cohort_image fm_result_cohort_image(const fm_result *result, size_t place)
+{
+    const uint32_t index = result->image_order[place];
+    const fm_match_image *image = &result->table->images.at[index];
+    return (fm_cohort_image){result->images[place].cluster, result->operating.by_image[index],
+                             image->true_count, image->predicted_count};
+}
+
+static bool fill_images(fm_result *result, fm_cohort *cohort)
 {
     const fm_match_table *table = result->table;
     fm_label *labels = result->labels + table->catalog.classes.count;
     fm_summary *summary = &result->summary;
     summary->images = table->images.count;
     summary->detections = table->rows.count;
+    if (!FM_RESERVE(cohort->images, summary->images))
+        return false;
 
     double lowest = INFINITY;
     for (size_t i = 0; i < table->images.count; i++) {
-        const uint32_t index = result->image_order[i];
-        const fm_match_image *image = &table->images.at[index];
-        const fm_verdict_counts counts = result->operating.by_image[index];
+        const fm_cohort_image whole = cohort->images.at[cohort->images.count++] =
+            fm_result_cohort_image(result, i);
         result->images[i] = (fm_image_result){
-            .name = fm_dataset_image_label(&table->catalog, index, &labels[i]),
-            .objects = (double)counts.truths + image->true_count,
-            .counted = (double)(counts.tp + counts.fp) + image->predicted_count,
-            .tallies = tallies_of(result, counts),
+            .name = fm_dataset_image_label(&table->catalog, result->image_order[i], &labels[i]),
+            .cluster = whole.cluster,
+            .objects = fm_cohort_objects(&whole),
+            .counted = fm_cohort_counted(&whole),
+            .tallies = tallies_of(result, whole.counts),
         };
-        summary->objects += result->images[i].objects;
         summary->counted += result->images[i].counted;
+
+        const fm_match_image *image = &table->images.at[i];
         summary->most_per_image = fm_max(summary->most_per_image, image->rows);
         if (image->rows > 0)
             lowest = fmin(lowest, table->rows.at[image->first_row + image->rows - 1].score);
     }
     summary->lowest_score = isfinite(lowest) ? lowest : NAN;
+    return true;
 }
 
 /* Clusters are numbered in the order of the images, which keeps their sums in one order too. */
@@ -94,7 +105,7 @@ static fm_status number_clusters(fm_context *context, fm_result *result, fm_erro
     if (status == FM_OK)
         status = fm_allocated(numbers, err);
 
-    for (size_t i = 0; status == FM_OK && i < result->summary.images; i++) {
+    for (size_t i = 0; status == FM_OK && i < result->table->images.count; i++) {
         uint32_t *number = &numbers[groups.of_image[result->image_order[i]]];
         if (*number == 0)
             *number = (uint32_t)++result->summary.clusters;
@@ -129,51 +140,24 @@ static void fill_image_means(fm_result *result)
     means->f1 = mean_over_images(result, offsetof(fm_tallies, f1), &means->f1_skipped);
 }
 
-/* The interval of TP / (TP + FP), or of TP / (TP + FN). `room` holds two values an image. */
-static fm_interval interval_of(const fm_result *result, bool of_recall, double *room)
-{
-    const fm_eval_options *options = result->method.options;
-    const fm_tallies *pooled = &result->summary.pooled;
-    if (options->interval == FM_INTERVAL_WILSON || !result->method.located) {
-        const double z = options->z > 0 ? options->z : fm_normal_quantile((1 + options->level) / 2);
-        return fm_wilson(pooled->tp, pooled->tp + (of_recall ? pooled->fn : pooled->fp), z);
-    }
-
-    const size_t clusters = result->summary.clusters;
-    double *successes = memset(room, 0, 2 * clusters * sizeof *room);
-    double *trials = successes + clusters;
-    for (size_t i = 0; i < result->summary.images; i++) {
-        const fm_image_result *image = &result->images[i];
-        successes[image->cluster] += image->tallies.tp;
-        trials[image->cluster] +=
-            image->tallies.tp + (of_recall ? image->tallies.fn : image->tallies.fp);
-    }
-    return fm_cluster_wilson(successes, trials, clusters, options->level).interval;
-}
-
-static fm_count_errors count_errors_of(const fm_result *result, double *room)
-{
-    const size_t images = result->summary.images;
-    for (size_t i = 0; i < images; i++) {
-        room[i] = result->images[i].objects;
-        room[images + i] = result->images[i].counted;
-    }
-    return fm_count_errors_of(room, room + images, images);
-}
-
 fm_status fm_result_fill_tallies(fm_context *context, fm_result *result, fm_error *err)
 {
+    FM_TRY(number_clusters(context, result, err));
     fill_classes(result);
     fill_lanes(result);
-    fill_images(result);
-    fill_image_means(result);
-    FM_TRY(number_clusters(context, result, err));
 
-    double *room = fm_alloc(result->summary.images, 2 * sizeof *room);
-    FM_TRY(fm_allocated(room, err));
-    result->summary.precision_ci = interval_of(result, false, room);
-    result->summary.recall_ci = interval_of(result, true, room);
-    result->summary.count = count_errors_of(result, room);
-    fm_free(room);
+    fm_cohort cohort = {0};
+    fm_cohort_figures figures;
+    const bool ok = fill_images(result, &cohort) &&
+                    fm_cohort_measure(&cohort, &result->method, result->summary.clusters, &figures);
+    fm_cohort_release(&cohort);
+    FM_TRY(fm_allocated(ok, err));
+
+    result->summary.objects = figures.objects;
+    result->summary.pooled = figures.tallies;
+    result->summary.precision_ci = figures.precision_ci;
+    result->summary.recall_ci = figures.recall_ci;
+    result->summary.count = figures.count;
+    fill_image_means(result);
     return FM_OK;
 }

@@ -35,6 +35,16 @@ static inline bool fm_candidates_remain(const fm_candidates *candidates)
  */
 fm_status fm_candidates_next(fm_candidates *candidates, size_t enough, fm_error *err);
 
+/* Where the pairs of one detection, which begin at `first`, end. */
+static inline size_t fm_candidates_run_end(const fm_candidates *candidates, size_t first)
+{
+    const fm_meeting *pairs = candidates->pairs.at;
+    size_t past = first + 1;
+    while (past < candidates->pairs.count && pairs[past].probe == pairs[first].probe)
+        past++;
+    return past;
+}
+
 void fm_candidates_release(fm_candidates *candidates);
 
 #endif

@@ -153,6 +153,9 @@ static fm_status match_images(void *data, size_t number, unsigned worker_number,
             return fm_fail_memory(err);
         FM_TRY(fm_matcher_run(&worker->matcher, &worker->scene, &output, err));
         image->flags |= output.flags;
+        for (size_t t = 0; input->keep_pairs && t < image->truths; t++)
+            table->truth_objects.at[image->first_truth + t] =
+                worker->scene.truths.objects.at[t].object;
     }
     return FM_OK;
 }

@@ -128,8 +128,7 @@ fm_status fm_match_by_score(fm_matcher *matcher, const fm_scene *scene, fm_match
         FM_TRY(fm_candidates_next(candidates, BATCH_PAIRS, err));
         const fm_meeting *pairs = candidates->pairs.at;
         for (size_t first = 0, past = 0; first < candidates->pairs.count; first = past) {
-            while (past < candidates->pairs.count && pairs[past].probe == pairs[first].probe)
-                past++;
+            past = fm_candidates_run_end(candidates, first);
             const choices all = {pairs + first, candidates->closeness.at + first, past - first};
             FM_TRY(fm_allocated(match_detection(matcher, scene, all, output), err));
         }

@@ -82,11 +82,13 @@ fm_status fm_growth_make_room(fm_growth *growth, bool keep_pairs, fm_error *err)
 
     /* One more than needed, so that even an empty column has an address. */
     if (!FM_RESERVE(table->rows, rows + 1) || !FM_RESERVE(table->truths, truths + 1) ||
-        (keep_pairs && !FM_RESERVE(table->pairs, rows + 1)))
+        (keep_pairs &&
+         !(FM_RESERVE(table->pairs, rows + 1) && FM_RESERVE(table->truth_objects, truths))))
         return fm_fail_memory(err);
     table->rows.count = rows;
     table->truths.count = truths;
     table->pairs.count = keep_pairs ? rows : 0;
+    table->truth_objects.count = keep_pairs ? truths : 0;
     return FM_OK;
 }
 
@@ -115,7 +117,7 @@ fm_status fm_growth_finish(fm_context *context, fm_growth *growth, fm_status sta
         table->images.count = growth->images;
         table->rows.count = growth->rows;
         table->truths.count = growth->truths;
-        table->pairs.count = 0;
+        table->pairs.count = table->truth_objects.count = 0;
     }
     fm_free(growth->class_of);
     fm_free(growth->sources.at);

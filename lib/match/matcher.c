@@ -30,6 +30,14 @@ static void write_unmatched(fm_matcher *matcher, const fm_scene *scene, fm_match
         output->pairs[i] = (fm_match_pair){detections[i].object, FM_NONE};
 }
 
+static uint32_t size_flags(const fm_scene *scene)
+{
+    const bool occupied = scene->truths.objects.count + scene->detections.objects.count > 0;
+    if ((occupied && !scene->joined.in_pixels) || (scene->truths.flags & FM_OBJECT_POINT))
+        return FM_MATCHED_WITHOUT_SIZES | FM_MATCHED_WITHOUT_TRUE_SIZES;
+    return scene->detections.flags & FM_OBJECT_POINT ? FM_MATCHED_WITHOUT_SIZES : 0;
+}
+
 fm_status fm_matcher_run(fm_matcher *matcher, fm_scene *scene, fm_match_output *output,
                          fm_error *err)
 {
@@ -41,14 +49,10 @@ fm_status fm_matcher_run(fm_matcher *matcher, fm_scene *scene, fm_match_output *
     write_truths(policy, scene, output->truths);
     write_unmatched(matcher, scene, output);
 
-    const bool occupied = scene->truths.objects.count + scene->detections.objects.count > 0;
-    const bool points = (scene->truths.flags | scene->detections.flags) & FM_OBJECT_POINT;
     const bool unscored = scene->detections.objects.count > 0 && isinf(output->rows[0].score);
     const bool optimal = policy->assignment == FM_ASSIGN_OPTIMAL ||
                          (policy->assignment == FM_ASSIGN_AUTO && unscored);
-    output->flags =
-        (optimal || unscored ? FM_MATCHED_WITHOUT_RANKS : 0U) |
-        (points || (occupied && !scene->joined.in_pixels) ? FM_MATCHED_WITHOUT_SIZES : 0U);
+    output->flags = size_flags(scene) | (optimal || unscored ? FM_MATCHED_WITHOUT_RANKS : 0U);
 
     if (!fm_candidates_remain(&matcher->candidates))
         return FM_OK;

@@ -3,6 +3,8 @@
  * ignored truth. The size ranges share that one pairing. */
 #include "match/matcher.h"
 
+enum { MOST_PAIRS = 25000000 }; /* A gigabyte. */
+
 static uint64_t *outcome_of(const fm_matcher *matcher, const fm_match_output *output,
                             size_t detection)
 {
@@ -82,7 +84,12 @@ fm_status fm_match_optimally(fm_matcher *matcher, const fm_scene *scene, fm_matc
 {
     const size_t detections = scene->detections.objects.count;
     const size_t words = fm_outcome_words(output->outcomes);
-    FM_TRY(fm_candidates_next(&matcher->candidates, SIZE_MAX, err));
+    FM_TRY(fm_candidates_next(&matcher->candidates, MOST_PAIRS, err));
+    if (fm_candidates_remain(&matcher->candidates))
+        return fm_fail(err, FM_ERROR_LIMIT,
+                       "an image has over %d pairs that could match, which is past the limit of "
+                       "optimal matching; lower the radius, or match by score",
+                       MOST_PAIRS);
     if (!FM_RESERVE(matcher->lanes, detections * words) ||
         !FM_RESERVE(matcher->assigned, detections) ||
         !FM_RESERVE(matcher->eligible, matcher->candidates.pairs.count))

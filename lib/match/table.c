@@ -32,6 +32,7 @@ void fm_match_table_drop(fm_match_table *table)
     fm_free(table->rows.at);
     fm_free(table->truths.at);
     fm_free(table->pairs.at);
+    fm_free(table->truth_objects.at);
     fm_free(table);
 }
 

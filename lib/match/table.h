@@ -21,9 +21,10 @@ typedef struct fm_truth_row {
 } fm_truth_row;
 
 enum fm_match_image_flag {
-    FM_MATCHED_WITHOUT_SIZES = 1, /* Areas mean nothing: there were no pixels, or only points. */
-    FM_MATCHED_WITHOUT_RANKS = 2, /* Optimally, or without scores. */
-    FM_MATCHED_WITHOUT_PLACES = 4 /* A side had only counts. */
+    FM_MATCHED_WITHOUT_SIZES = 1,  /* Areas mean nothing: there were no pixels, or only points. */
+    FM_MATCHED_WITHOUT_RANKS = 2,  /* Optimally, or without scores. */
+    FM_MATCHED_WITHOUT_PLACES = 4, /* A side had only counts. */
+    FM_MATCHED_WITHOUT_TRUE_SIZES = 8 /* Even the truths' areas mean nothing. */
 };
 
 typedef struct fm_match_image {
@@ -46,7 +47,8 @@ typedef struct fm_match_table {
     FM_VECTOR(fm_match_image) images;
     FM_VECTOR(fm_match_row) rows;
     FM_VECTOR(fm_truth_row) truths;
-    FM_VECTOR(fm_match_pair) pairs; /* One for each row, or none. */
+    FM_VECTOR(fm_match_pair) pairs;    /* One for each row, or none. */
+    FM_VECTOR(uint32_t) truth_objects; /* Likewise, for each truth: its object. */
     fm_outcomes outcomes;
     fm_policy policy;
 } fm_match_table;

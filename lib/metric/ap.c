@@ -121,6 +121,14 @@ double fm_ap_area(fm_points points, fm_interpolation interpolation)
     return area_under_resampled(points, interpolation == FM_AP_ULTRALYTICS_8_3);
 }
 
+double fm_ap_of(fm_points points, const fm_ap_rule *rule, double *samples)
+{
+    if (!fm_ap_is_sampled(rule->interpolation))
+        return fm_ap_area(points, rule->interpolation);
+    fm_ap_sample(points, rule->steps, rule->step_count, samples, NULL);
+    return fm_ap_mean(samples, rule->step_count);
+}
+
 static fm_status check_points(const double *recall, const double *precision, size_t count,
                               fm_error *err)
 {
@@ -151,15 +159,10 @@ fm_status fm_average_precision(const double *recall, const double *precision, si
         points.precision[i] = precision[i];
     }
 
-    if (fm_ap_is_sampled(interpolation)) {
-        double steps[FM_MOST_USUAL_STEPS];
-        double samples[FM_MOST_USUAL_STEPS];
-        const size_t step_count = fm_ap_usual_steps(interpolation, steps);
-        fm_ap_sample(points, steps, step_count, samples, NULL);
-        *ap = fm_ap_mean(samples, step_count);
-    } else {
-        *ap = fm_ap_area(points, interpolation);
-    }
+    double steps[FM_MOST_USUAL_STEPS];
+    double samples[FM_MOST_USUAL_STEPS];
+    const fm_ap_rule rule = {interpolation, steps, fm_ap_usual_steps(interpolation, steps)};
+    *ap = fm_ap_of(points, &rule, samples);
     fm_free(copy);
     return FM_OK;
 }

@@ -11,6 +11,12 @@ typedef struct fm_points {
     size_t count;
 } fm_points;
 
+typedef struct fm_ap_rule {
+    fm_interpolation interpolation;
+    const double *steps; /* The recalls at which precision is sampled. */
+    size_t step_count;
+} fm_ap_rule;
+
 /* Writes the recalls at which an interpolation samples, or is plotted; gives how many. */
 size_t fm_ap_usual_steps(fm_interpolation interpolation, double steps[FM_MOST_USUAL_STEPS]);
 
@@ -31,8 +37,10 @@ static inline bool fm_ap_is_sloped(fm_interpolation interpolation)
 void fm_ap_sample(fm_points points, const double *steps, size_t count, double *samples,
                   size_t *first);
 
-/* For an interpolation that is not sampled. May replace the precisions with their envelope. */
+/* These may replace the precisions with their envelope. The first is for an interpolation that is
+ * not sampled, and the second for any, with room for its samples. */
 double fm_ap_area(fm_points points, fm_interpolation interpolation);
+double fm_ap_of(fm_points points, const fm_ap_rule *rule, double *samples);
 
 /* The mean in the order of additions of NumPy 2.3, which the last bits of COCO's figures depend
  * on. NaN for no values. */

@@ -37,6 +37,12 @@ static inline void fm_verdict_counts_add(fm_verdict_counts *counts, const fm_out
     counts->duplicates += false_times * fm_outcome_is_duplicate(outcomes, outcome);
 }
 
+static inline fm_verdict_counts fm_verdict_counts_sum(fm_verdict_counts a, fm_verdict_counts b)
+{
+    return (fm_verdict_counts){a.truths + b.truths, a.tp + b.tp, a.fp + b.fp,
+                               a.duplicates + b.duplicates};
+}
+
 fm_tallies fm_tallies_of(fm_verdict_counts counts);
 
 #define FM_NO_TALLIES ((fm_tallies){NAN, NAN, NAN, NAN, NAN, NAN, NAN})

@@ -43,9 +43,9 @@ static double first_score(const fm_precision *precision, const fm_slice *slice, 
 static void write_scores(const fm_precision *precision, const fm_slice *slice, fm_ranked ranked,
                          const precision_worker *worker, double *scores)
 {
-    for (size_t step = 0; step < precision->step_count; step++) {
+    for (size_t step = 0; step < precision->rule.step_count; step++) {
         const size_t hit = worker->first.at[step];
-        if (precision->steps[step] <= 0)
+        if (precision->rule.steps[step] <= 0)
             scores[step] = first_score(precision, slice, ranked);
         else if (hit < worker->trace.hits.count)
             scores[step] =
@@ -61,7 +61,7 @@ static bool measure_curve(const fm_precision *precision, const fm_slice *slice, 
 {
     const fm_policy *policy = &precision->table->policy;
     const size_t lane = fm_policy_lane(policy, curve % policy->thresholds, slice->range);
-    const size_t steps = precision->step_count;
+    const size_t steps = precision->rule.step_count;
     double *samples = &slice->precision[curve * steps];
     fm_points points;
     if (!fm_trace_hits(&worker->trace, &precision->table->outcomes, lane) ||
@@ -69,15 +69,16 @@ static bool measure_curve(const fm_precision *precision, const fm_slice *slice, 
         return false;
 
     slice->recall[curve] = (double)points.count / (double)truths;
-    fm_ap_sample(points, precision->steps, steps, samples, slice->scores ? worker->first.at : NULL);
+    fm_ap_sample(points, precision->rule.steps, steps, samples,
+                 slice->scores ? worker->first.at : NULL);
     if (slice->scores)
         write_scores(precision, slice, ranked, worker, &slice->scores[curve * steps]);
 
-    const fm_interpolation interpolation = precision->interpolation;
+    const fm_interpolation interpolation = precision->rule.interpolation;
     if (fm_ap_is_sloped(interpolation) && !fm_trace_points(&worker->trace, truths, true, &points))
         return false;
-    slice->ap[curve] = fm_ap_is_sampled(interpolation) ? fm_ap_mean(samples, steps)
-                                                       : fm_ap_area(points, interpolation);
+    if (!fm_ap_is_sampled(interpolation))
+        slice->ap[curve] = fm_ap_area(points, interpolation);
     return true;
 }
 
@@ -96,12 +97,12 @@ static bool measure_slice(const precision_job *job, const fm_slice *slice, size_
     const size_t truths = truths_of(precision, class_number, slice->range);
     const fm_ranked ranked =
         fm_ranking_of(precision->ranking, precision->class_order[class_number]);
-    bool ok = truths == 0 || (FM_RESERVE(worker->first, precision->step_count) &&
+    bool ok = truths == 0 || (FM_RESERVE(worker->first, precision->rule.step_count) &&
                               fm_trace_sift(&worker->trace, ranked, slice->roles));
     for (size_t t = share; ok && t < thresholds; t += job->shares) {
         const size_t curve = class_number * thresholds + t;
         if (truths == 0)
-            leave_undefined(slice, curve, precision->step_count);
+            leave_undefined(slice, curve, precision->rule.step_count);
         else
             ok = measure_curve(precision, slice, curve, ranked, truths, worker);
     }
@@ -144,7 +145,7 @@ static bool add_slice(fm_precision *precision, size_t curves, size_t range, size
     if (!FM_PUSH(precision->slices, (fm_slice){.range = range, .cap = cap}))
         return false;
     fm_slice *slice = &precision->slices.at[precision->slices.count - 1];
-    const size_t curve_bytes = precision->step_count * sizeof(double);
+    const size_t curve_bytes = precision->rule.step_count * sizeof(double);
     slice->roles = fm_alloc(precision->table->outcomes.count, sizeof *slice->roles);
     slice->ap = fm_alloc(curves, sizeof *slice->ap);
     slice->recall = fm_alloc(curves, sizeof *slice->recall);
@@ -250,8 +251,8 @@ static double mean_of(const fm_precision *precision, const double *values, size_
 double fm_precision_ap(const fm_precision *precision, const fm_slice *slice, fm_selection selection,
                        double *room)
 {
-    if (fm_ap_is_sampled(precision->interpolation))
-        return mean_of(precision, slice->precision, precision->step_count, selection, room);
+    if (fm_ap_is_sampled(precision->rule.interpolation))
+        return mean_of(precision, slice->precision, precision->rule.step_count, selection, room);
     return mean_of(precision, slice->ap, 1, selection, room);
 }
 

@@ -8,7 +8,7 @@
 typedef struct fm_slice {
     size_t range, cap;
     uint8_t *roles;
-    double *ap, *recall;        /* [class][threshold] */
+    double *ap, *recall; /* [class][threshold]; AP only if it is not the mean of the samples. */
     double *precision, *scores; /* [class][threshold][step]; the scores only with `everything`. */
 } fm_slice;
 
@@ -18,9 +18,7 @@ typedef struct fm_precision {
     const fm_ranking *ranking;
     const uint32_t *class_order; /* The classes here are the table's in this order. */
     const size_t *truths;        /* [class of the table][range] */
-    fm_interpolation interpolation;
-    const double *steps;
-    size_t step_count;
+    fm_ap_rule rule;
     bool everything; /* Else only the first range has every cap, and the others the last. */
 
     FM_VECTOR(fm_slice) slices;

@@ -1,7 +1,7 @@
 /* A report's figures as JSON. */
 #include "report/report_json.h"
 
-static void write_tallies(fm_json_writer *json, const fm_tallies *tallies)
+void fm_tallies_write_json(fm_json_writer *json, const fm_tallies *tallies)
 {
     NUMBER(tallies, tp);
     NUMBER(tallies, fp);
@@ -24,7 +24,7 @@ static void write_means(fm_json_writer *json, const fm_image_means *means)
     fm_json_write_end(json);
 }
 
-static void write_count_errors(fm_json_writer *json, const fm_count_errors *errors)
+void fm_count_errors_write_json(fm_json_writer *json, const fm_count_errors *errors)
 {
     fm_json_write_object(json, "count", FM_JSON_LINES);
     NUMBER(errors, mae);
@@ -47,13 +47,13 @@ static void write_summary(fm_json_writer *json, const fm_summary *summary)
     NUMBER(summary, ap75);
     fm_json_write_numbers(json, "coco", summary->coco, FM_COCO_STATISTICS);
     NUMBER(summary, pr_auc);
-    write_tallies(json, &summary->pooled);
+    fm_tallies_write_json(json, &summary->pooled);
     fm_json_write_interval(json, "precision_ci", summary->precision_ci);
     fm_json_write_interval(json, "recall_ci", summary->recall_ci);
     COUNT(summary, clusters);
     write_means(json, &summary->per_image);
     NUMBER(summary, counted);
-    write_count_errors(json, &summary->count);
+    fm_count_errors_write_json(json, &summary->count);
     NUMBER(summary, lowest_score);
     COUNT(summary, most_per_image);
 }
@@ -91,7 +91,7 @@ static void write_classes(fm_json_writer *json, const fm_result *result, bool wi
         NUMBER(one, ap50);
         NUMBER(one, ap75);
         NUMBER(one, pr_auc);
-        write_tallies(json, &one->tallies);
+        fm_tallies_write_json(json, &one->tallies);
         if (with_curves)
             write_curve(json, result, i);
         fm_json_write_end(json);
@@ -108,7 +108,7 @@ static void write_thresholds(fm_json_writer *json, const fm_result *result)
         fm_json_write_object(json, NULL, FM_JSON_INLINE);
         NUMBER(&rows[i], threshold);
         NUMBER(&rows[i], ap);
-        write_tallies(json, &rows[i].tallies);
+        fm_tallies_write_json(json, &rows[i].tallies);
         fm_json_write_end(json);
     }
     fm_json_write_end(json);
@@ -127,7 +127,7 @@ static void write_sizes(fm_json_writer *json, const fm_result *result)
         NUMBER(&sizes[i], objects);
         NUMBER(&sizes[i], ap);
         NUMBER(&sizes[i], ar);
-        write_tallies(json, &sizes[i].tallies);
+        fm_tallies_write_json(json, &sizes[i].tallies);
         fm_json_write_end(json);
     }
     fm_json_write_end(json);
@@ -144,7 +144,7 @@ static void write_images(fm_json_writer *json, const fm_result *result)
         COUNT(&images[i], cluster);
         NUMBER(&images[i], objects);
         NUMBER(&images[i], counted);
-        write_tallies(json, &images[i].tallies);
+        fm_tallies_write_json(json, &images[i].tallies);
         fm_json_write_end(json);
     }
     fm_json_write_end(json);

@@ -11,6 +11,9 @@
 #define BOOL(from, field) fm_json_write_bool(json, #field, (from)->field)
 #define TEXT(from, field) fm_json_write_text(json, #field, (from)->field)
 
+void fm_tallies_write_json(fm_json_writer *json, const fm_tallies *tallies);
+void fm_count_errors_write_json(fm_json_writer *json, const fm_count_errors *errors);
+
 const char *fm_assignment_name(fm_assignment assignment);
 void fm_report_write_settings(fm_json_writer *json, const fm_report *report);
 

@@ -1,0 +1,153 @@
+#include "support/scenes.h"
+#include "support/test.h"
+
+enum { IMAGES = 9, RESAMPLES = 70 };
+
+static fm_result *evaluate(fm_dataset *truth, fm_dataset *found, const char *protocol)
+{
+    fm_eval_options options;
+    fm_eval_options_init(&options, sizeof options);
+    options.protocol = protocol;
+    options.max_dets = 12;
+    fm_result *result;
+    REQUIRE_OK(fm_evaluate(NULL, truth, found, &options, &result, &test_error));
+    fm_dataset_free(truth);
+    fm_dataset_free(found);
+    return result;
+}
+
+static fm_comparison *resample(fm_context *context, const fm_result *const *results, size_t count,
+                               uint32_t resamples)
+{
+    fm_compare_options options;
+    fm_compare_options_init(&options, sizeof options);
+    options.resamples = resamples;
+    options.seed = 11;
+    fm_comparison *comparison;
+    REQUIRE_OK(fm_compare(context, results, NULL, count, &options, &comparison, &test_error));
+    return comparison;
+}
+
+/* Each image so many times in a row. */
+static fm_dataset *repeated(const fm_dataset *dataset, const uint32_t *times)
+{
+    static test_object objects[4096];
+    size_t count = 0;
+    int id = 0;
+    for (size_t image = 0; image < IMAGES; image++) {
+        for (uint32_t copy = 0; copy < times[image]; copy++) {
+            id++;
+            for (size_t at = dataset->by_image.start[image];
+                 at < dataset->by_image.start[image + 1]; at++) {
+                const fm_object it =
+                    fm_dataset_object(dataset, fm_grouping_at(&dataset->by_image, at));
+                objects[count++] =
+                    (test_object){id, (int)dataset->classes.at[it.class_index].id, it.box,
+                                  isnan(it.score) ? 0 : ceil(it.score * 8) / 8, it.flags};
+            }
+        }
+    }
+    fm_dataset *made = dataset_of(id, objects, count);
+    for (int class_id = 1; class_id <= 2; class_id++)
+        fm_dataset_class_with_id(made, class_id);
+    return made;
+}
+
+static bool near(double a, double b)
+{
+    return fabs(a - b) < 1e-12 || (isnan(a) && isnan(b));
+}
+
+LOOP_TEST(a_resample_equals_evaluating_the_repeated_images, 12)
+{
+    const char *protocol = fm_protocol_name((size_t)round_index % 6);
+    fm_dataset *truth, *found;
+    random_datasets((random_scenes){(uint64_t)round_index, 1, IMAGES, 2, round_index < 6 ? 5 : 60},
+                    &truth, &found);
+    uint32_t times[IMAGES] = {1, 1, 1, 1, 1, 1, 1, 1, 1};
+    const fm_result *whole = evaluate(repeated(truth, times), repeated(found, times), protocol);
+    fm_comparison *comparison = resample(NULL, &whole, 1, RESAMPLES);
+
+    for (size_t i = 0, count; i < RESAMPLES; i += 3) {
+        fm_resample_clusters(11, i, IMAGES, times);
+        fm_result *again = evaluate(repeated(truth, times), repeated(found, times), protocol);
+        const fm_summary *it = fm_result_summary(again);
+        const double want[FM_METRIC_COUNT] = {
+            it->ap,        it->ap50,      it->ap75,       it->pooled.precision, it->pooled.recall,
+            it->pooled.f1, it->count.mae, it->count.rmse, it->count.bias};
+        for (unsigned metric = 0; metric < FM_METRIC_COUNT; metric++) {
+            const double got = fm_comparison_draws(comparison, 0, metric, &count)[i];
+            if (!near(got, want[metric]))
+                ck_abort_msg("%s %s: %.15g, not %.15g", protocol, fm_metric_name(metric), got,
+                             want[metric]);
+        }
+        fm_result_free(again);
+    }
+    fm_comparison_free(comparison);
+    fm_result_free((fm_result *)whole);
+    fm_dataset_free(truth);
+    fm_dataset_free(found);
+}
+
+static fm_result *random_result(uint64_t seed, int images, const char *protocol)
+{
+    fm_dataset *truth, *found;
+    random_datasets((random_scenes){seed, 1, images, 2, 20}, &truth, &found);
+    return evaluate(truth, found, protocol);
+}
+
+TEST(threads_and_instruction_sets_change_no_draw)
+{
+    const fm_result *result = random_result(1, 120, NULL);
+    fm_comparison *first = resample(NULL, &result, 1, 200);
+    for (unsigned level = FM_CPU_SCALAR; level <= FM_CPU_AVX512; level++) {
+        fm_context *context = fm_context_new();
+        fm_context_set_cpu_level(context, (fm_cpu_level)level);
+        fm_context_set_threads(context, 1 + level);
+        fm_comparison *other = resample(context, &result, 1, 200);
+        size_t count;
+        REQUIRE(memcmp(fm_comparison_draws(first, 0, 0, &count),
+                       fm_comparison_draws(other, 0, 0, &count),
+                       200 * sizeof(double) * FM_METRIC_COUNT) == 0);
+        fm_comparison_free(other);
+        fm_context_free(context);
+    }
+    fm_comparison_free(first);
+    fm_result_free((fm_result *)result);
+}
+
+TEST(differences_are_paired_and_antisymmetric)
+{
+    fm_result *a = random_result(1, 30, NULL), *b = random_result(2, 30, NULL);
+    fm_comparison *comparison = resample(NULL, (const fm_result *[]){a, b, a}, 3, 100);
+    const fm_bootstrapped same = fm_comparison_difference(comparison, 0, 2, FM_METRIC_AP);
+    REQUIRE(same.value == 0 && same.ci.low == 0 && same.ci.high == 0);
+
+    const fm_bootstrapped forth = fm_comparison_difference(comparison, 0, 1, FM_METRIC_F1);
+    const fm_bootstrapped back = fm_comparison_difference(comparison, 1, 0, FM_METRIC_F1);
+    REQUIRE(forth.value == fm_result_summary(a)->pooled.f1 - fm_result_summary(b)->pooled.f1);
+    REQUIRE(forth.ci.low < forth.value && forth.value < forth.ci.high);
+    REQUIRE(back.value == -forth.value && back.ci.low == -forth.ci.high);
+
+    char *text;
+    REQUIRE_OK(fm_comparison_render(NULL, comparison, FM_OUTPUT_TEXT, &text, &test_error));
+    REQUIRE(strstr(text, "These images do not tell model 1 from model 3: AP +0.000"));
+    fm_free(text);
+    fm_comparison_free(comparison);
+    fm_result_free(a);
+    fm_result_free(b);
+}
+
+TEST(results_that_cannot_be_paired_are_refused)
+{
+    fm_result *results[] = {random_result(1, 5, NULL), random_result(1, 6, NULL),
+                            random_result(1, 6, "voc")};
+    const fm_result *const *list = (const fm_result *const *)results;
+    fm_comparison *comparison;
+    REQUIRE_FAILURE(fm_compare(NULL, list, NULL, 2, NULL, &comparison, &test_error),
+                    FM_ERROR_ARGUMENT, "same images");
+    REQUIRE_FAILURE(fm_compare(NULL, list + 1, NULL, 2, NULL, &comparison, &test_error),
+                    FM_ERROR_ARGUMENT, "one protocol");
+    for (size_t i = 0; i < FM_LENGTH(results); i++)
+        fm_result_free(results[i]);
+}
