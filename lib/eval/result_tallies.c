@@ -151,7 +151,8 @@ fm_status fm_result_fill_tallies(fm_context *context, fm_result *result, fm_erro
     const bool ok = fill_images(result, &cohort) &&
                     fm_cohort_measure(&cohort, &result->method, result->summary.clusters, &figures);
     fm_cohort_release(&cohort);
-    FM_TRY(fm_allocated(ok, err));
+    if (!ok)
+        return fm_fail_memory(err);
 
     result->summary.objects = figures.objects;
     result->summary.pooled = figures.tallies;

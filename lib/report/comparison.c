@@ -1,3 +1,5 @@
+#include <math.h>
+
 #include "eval/compare.h"
 #include "report/analysis.h"
 

@@ -106,9 +106,9 @@ TEST(threads_and_instruction_sets_change_no_draw)
         fm_context_set_threads(context, 1 + level);
         fm_comparison *other = resample(context, &result, 1, 200);
         size_t count;
-        REQUIRE(memcmp(fm_comparison_draws(first, 0, 0, &count),
-                       fm_comparison_draws(other, 0, 0, &count),
-                       200 * sizeof(double) * FM_METRIC_COUNT) == 0);
+        ck_assert_mem_eq(fm_comparison_draws(first, 0, 0, &count),
+                         fm_comparison_draws(other, 0, 0, &count),
+                         200 * sizeof(double) * FM_METRIC_COUNT);
         fm_comparison_free(other);
         fm_context_free(context);
     }
