@@ -73,13 +73,28 @@ void fm_json_refuse(fm_json *json, const char *format, ...)
     stop(json, FM_ERROR_INPUT);
 }
 
+/* The likeliest way to have put this byte in the wrong place. */
+static const char *remedy_for(const fm_json *json)
+{
+    const char found = *json->at;
+    if (found == '/' || found == '#')
+        return "JSON has no comments, so remove them";
+    if (found == '\'')
+        return "JSON needs double quotes, so write it with json.dump() and not str()";
+    if (found == ']' || found == '}')
+        return "look for a comma too many, or a bracket of the wrong kind";
+    if ((found == '[' || found == '{') && json->depth == 0)
+        return "if it holds one value after another, as JSON Lines does, make them one list";
+    return "mend the JSON, or export it again";
+}
+
 void fm_json_refuse_token(fm_json *json, const char *wanted)
 {
     if (json->at == json->end)
         fm_json_refuse(json, "the file ends before %s; it was cut short, so save or copy it again",
                        wanted);
     else
-        fm_json_refuse(json, "expected %s; mend the JSON, or export it again", wanted);
+        fm_json_refuse(json, "expected %s; %s", wanted, remedy_for(json));
 }
 
 void fm_json_refuse_depth(fm_json *json, size_t depth)

@@ -13,7 +13,7 @@ typedef FM_VECTOR(int64_t) fm_coco_numbers;
 void fm_coco_read_records(const fm_input *input, fm_json *json, fm_dataset *dataset,
                           fm_coco_numbers *ids);
 
-/* Reads the object that comes next: images, categories and annotations. */
+/* Reads a file that is an object of images, categories and annotations. */
 void fm_coco_read_dataset(const fm_input *input, fm_json *json, fm_dataset *dataset);
 
 /* Empty when zeroed. */

@@ -310,7 +310,7 @@ void fm_coco_read_dataset(const fm_input *input, fm_json *json, fm_dataset *data
         else
             fm_json_skip(json);
     }
-    if (json->status == FM_OK)
+    if (fm_json_finish(json) == FM_OK)
         fm_json_adopt(json, tidy(&self, !input->options->predictions, json->err));
 
     fm_free(self.categories.at);

@@ -1,4 +1,4 @@
-/* Label Studio's JSON export: a list of tasks, or one task to a file. A task is an image with any
+/* Label Studio's JSON export: a list of tasks, or one task. A task is an image with any
  * number of annotations and predictions, each a separate opinion of all of it. */
 #include "format/label_studio.h"
 
@@ -214,7 +214,7 @@ static fm_status read_label_studio(fm_input *input, fm_dataset *dataset, fm_erro
     self->dataset = dataset;
     self->wants_predictions = input->options->predictions;
     FM_TRY(read_tasks(self, input, err));
-    if (!self->wants_predictions || !input->alone || dataset->images.count > 0)
+    if (!self->wants_predictions || dataset->images.count > 0)
         return FM_OK;
     self->wants_predictions = false;
     fm_tally_add(&dataset->oddities, &NO_PREDICTIONS, FM_NOWHERE, 1);
@@ -234,7 +234,7 @@ const fm_format fm_format_label_studio = {
     .name = "label-studio",
     .summary = "Label Studio's JSON export, with its annotations or its predictions",
     .extensions = "json",
-    .files = FM_FILES_EITHER,
+    .files = FM_FILE_FOR_DATASET,
     .streams = true,
     .recognize = recognize,
     .read = read_label_studio,

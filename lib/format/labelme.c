@@ -83,7 +83,7 @@ static fm_mark_kind read_kind(fm_json *json)
         return FM_MARK_POLYGON;
     const fm_span name = fm_json_string(json);
     for (size_t i = 0; i < FM_LENGTH(SHAPE_TYPES); i++) {
-        if (fm_span_is(name, SHAPE_TYPES[i].name))
+        if (fm_span_alike(name, fm_span_of(SHAPE_TYPES[i].name)))
             return SHAPE_TYPES[i].kind;
     }
     fm_json_refuse(json,

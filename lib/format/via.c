@@ -75,7 +75,7 @@ static bool outline(via *self, fm_span name, fm_object *object)
         fm_json_push_ellipse(json, self->dataset, (double[]){v[CX], v[CY], v[RX], v[RY], angle});
     } else if (fm_span_is(name, "polygon") && self->xs.count + self->ys.count > 0) {
         fm_json_push_polygon_of_lists(json, self->dataset, &self->xs, &self->ys);
-    } else if (fm_span_is(name, "polyline") || fm_span_is(name, "polygon") || name.length == 0) {
+    } else if (fm_span_is(name, "polyline") || fm_span_is(name, "polygon")) {
         return false;
     } else {
         fm_json_refuse(json,
