@@ -3,11 +3,7 @@
 #include "kernel/pair.h"
 #include "match/similarity.h"
 
-/* In an image with no more truths than this, a detection may go without bounds. */
-enum { FEW_TRUTHS = 256 };
-
 typedef struct kept_mask {
-    bool painted;
     size_t first, count; /* Of the scene's runs. */
     fm_extent extent;
 } kept_mask;
@@ -56,8 +52,8 @@ static fm_status paint(scene_masks *state, const fm_scene_side *side, size_t i, 
 {
     FM_TRY(fm_paint_object(&state->painter, side->dataset, side->objects.at[i].object, err));
     const fm_mask *mask = &state->painter.mask;
-    *kept = (kept_mask){true, state->runs.count, mask->count,
-                        fm_mask_extent(state->painter.context, mask)};
+    *kept =
+        (kept_mask){state->runs.count, mask->count, fm_mask_extent(state->painter.context, mask)};
     return fm_allocated(FM_EXTEND(state->runs, mask->at, mask->count), err);
 }
 
@@ -83,28 +79,27 @@ static uint64_t bit_of_class(uint32_t class_index)
     return UINT64_C(1) << class_index % 64;
 }
 
-static uint64_t classes_worth_painting(const fm_scene_side *truths)
+static uint64_t classes_that_can_meet(const fm_scene *scene)
 {
-    uint64_t classes = truths->objects.count > FEW_TRUTHS ? UINT64_MAX : 0;
-    for (size_t i = 0; i < truths->objects.count; i++)
-        classes |= bit_of_class(truths->objects.at[i].class_index);
+    uint64_t classes = scene->across_classes ? UINT64_MAX : 0;
+    for (size_t i = 0; i < scene->truths.objects.count; i++)
+        classes |= bit_of_class(scene->truths.objects.at[i].class_index);
     return classes;
 }
 
-/* A box need not hold its object's mask, so bounds take painting. A detection of a class without
- * truths seldom meets any, so it is left everywhere, to be painted if it does. So are all under a
- * bar of 0, which masks that lie apart still pass. */
+/* A box need not hold its object's mask, so the bounds come from the mask itself. Detections of a
+ * class that can meet no truth are left empty, and masks that lie apart still pass a bar of 0. */
 static fm_status paint_detections(const fm_policy *policy, const fm_scene *scene,
                                   scene_masks *state, fm_bounds *bounds, fm_error *err)
 {
-    const uint64_t classes = policy->bar[0] > 0 ? classes_worth_painting(&scene->truths) : 0;
+    const uint64_t classes = classes_that_can_meet(scene);
     kept_mask *masks = state->masks.at + scene->truths.objects.count;
     for (size_t i = 0; i < scene->detections.objects.count; i++) {
         const uint32_t class_index = scene->detections.objects.at[i].class_index;
-        masks[i].painted = false;
+        masks[i] = (kept_mask){0};
         if (classes & bit_of_class(class_index))
             FM_TRY(paint(state, &scene->detections, i, &masks[i], err));
-        bounds[i] = masks[i].painted
+        bounds[i] = policy->bar[0] > 0
                         ? bounds_of(masks[i].extent.box, class_index)
                         : (fm_bounds){-INFINITY, -INFINITY, INFINITY, INFINITY, class_index};
     }
@@ -151,15 +146,14 @@ static fm_status measure(const fm_policy *policy, const fm_scene *scene, void *s
                          const fm_meeting *pairs, size_t count, fm_closeness *closeness,
                          fm_error *err)
 {
-    scene_masks *painted = state;
+    (void)err;
+    const scene_masks *painted = state;
+    const kept_mask *detections = painted->masks.at + scene->truths.objects.count;
     for (size_t i = 0; i < count; i++) {
         const kept_mask *truth = &painted->masks.at[pairs[i].item];
-        kept_mask *detection = &painted->masks.at[scene->truths.objects.count + pairs[i].probe];
-        if (!detection->painted)
-            FM_TRY(paint(painted, &scene->detections, pairs[i].probe, detection, err));
-
         const bool crowd = scene->truths.objects.at[pairs[i].item].flags & FM_OBJECT_CROWD;
-        const double iou = iou_of(painted, detection, truth, crowd, policy->bar[0]);
+        const double iou =
+            iou_of(painted, &detections[pairs[i].probe], truth, crowd, policy->bar[0]);
         closeness[i] = (fm_closeness){iou, fm_policy_reach(policy, iou)};
     }
     return FM_OK;
