@@ -18,25 +18,27 @@ FAST_PEERS = ["vernier", "ultrafast-pycocotools", "hotcoco"]
 SLOW_PEERS = ["faster-coco-eval", "pycocotools"]
 
 
-def ours(files, threads, protocol="coco"):
-    done = run(COMMAND, "eval", *files, "--protocol", protocol, "--threads", threads, "--json")
+def ours(files, threads, protocol="coco", match="box"):
+    flags = "--protocol", protocol, "--match", match, "--threads", threads, "--json"
+    done = run(COMMAND, "eval", *files, *flags)
     return done.seconds, done.peak_mib, json.loads(done.output)["models"][0]["coco"]
 
 
-def theirs(peer, files, threads):
+def theirs(peer, files, threads, match):
+    kind = "segm" if match == "mask" else "bbox"
     env = {name: str(threads) for name in ("RAYON_NUM_THREADS", "OMP_NUM_THREADS")}
-    done = run(sys.executable, HERE / "coco_peer.py", peer, *files, threads, env=env)
+    done = run(sys.executable, HERE / "coco_peer.py", peer, *files, threads, kind, env=env)
     answer = json.loads(done.output.splitlines()[-1])
     return answer["seconds"], done.peak_mib, answer["stats"]
 
 
-def race(files, threads, peers, rounds):
+def race(files, threads, peers, rounds, match="box"):
     """Median seconds and peak memory, ours first. Stops if any answer differs."""
     runs = {name: [] for name in ["ours", *peers]}
     for _ in range(rounds):
-        runs["ours"].append(ours(files, threads))
+        runs["ours"].append(ours(files, threads, match=match))
         for peer in peers:
-            runs[peer].append(theirs(peer, files, threads))
+            runs[peer].append(theirs(peer, files, threads, match))
     want = [-1 if value is None else value for value in runs["ours"][0][2]]
     for peer in peers:
         if max(abs(a - b) for a, b in zip(want, runs[peer][0][2])) > 1e-12:
