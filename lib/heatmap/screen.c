@@ -8,7 +8,7 @@
 #include "heatmap/search.h"
 
 /* A tile of these sizes stays in the nearest caches. Wider filters need larger ones. */
-enum { STRIP_ROWS_LEAST = 48, TILE_PITCH_LEAST = 192 };
+enum { STRIP_ROWS_LEAST = 64, TILE_PITCH_LEAST = 384 };
 
 /* Covers the rounding of samples, of the sigmoid and of D itself to floats. */
 static const double float_allowance = 1e-5;

@@ -4,6 +4,8 @@
 
 #include "heatmap/search.h"
 
+enum { LOOK_AHEAD = 8 }; /* The order of heights jumps about in memory. */
+
 typedef struct kept_place {
     double x, y;
     uint32_t next; /* In the same cell, or FM_NONE. */
@@ -95,6 +97,8 @@ bool fm_space_out(const fm_search *search, const fm_scout *scout, double min_dis
 
     for (size_t i = 0; i < count; i++) {
         const fm_candidate *candidate = &scout->candidates.at[settling->order.at[i].index];
+        if (i + LOOK_AHEAD < count)
+            __builtin_prefetch(&scout->candidates.at[settling->order.at[i + LOOK_AHEAD].index]);
         if (is_crowded(&grid, candidate->x, candidate->y))
             continue;
         keep(&grid, candidate->x, candidate->y);

@@ -10,9 +10,6 @@ enum { VECTOR_BYTES = 32 };
 enum { VECTOR_BYTES = 16 };
 #endif
 
-/* The sums of one block, four vectors, stay in registers while the taps go by. */
-enum { FIXED_BLOCK = 4 * VECTOR_BYTES / sizeof(uint16_t) };
-
 /* Spelt out, because GCC would otherwise vectorise across the taps, at a quarter of the speed. */
 typedef double doubles __attribute__((vector_size(VECTOR_BYTES)));
 
@@ -55,22 +52,37 @@ static inline uint16_t weigh(uint16_t level, uint16_t weight)
     return (uint16_t)((uint32_t)level * weight >> 16);
 }
 
+enum { PAIRS_A_PASS = 4 };
+
+/* Adds the pairs of taps from `nearest` on; the first pass starts from the middle tap instead. With
+ * a fixed number of pairs this is one plain loop. Those past the radius weigh nothing. */
+static inline void add_pairs(const fm_taps *taps, const uint16_t *restrict middle, size_t step,
+                             size_t nearest, size_t count, uint16_t *restrict out)
+{
+    const uint16_t *before[PAIRS_A_PASS], *after[PAIRS_A_PASS];
+    uint16_t weights[PAIRS_A_PASS];
+    for (size_t pair = 0; pair < PAIRS_A_PASS; pair++) {
+        const size_t distance = nearest + pair <= taps->radius ? nearest + pair : 0;
+        before[pair] = middle - distance * step;
+        after[pair] = middle + distance * step;
+        weights[pair] = distance ? taps->fixed[taps->radius + distance] : 0;
+    }
+    const uint16_t middle_weight = taps->fixed[taps->radius];
+    for (size_t i = 0; i < count; i++) {
+        uint16_t sum = nearest == 1 ? weigh(middle[i], middle_weight) : out[i];
+        for (size_t pair = 0; pair < PAIRS_A_PASS; pair++)
+            sum += weigh((uint16_t)(before[pair][i] + after[pair][i]), weights[pair]);
+        out[i] = sum;
+    }
+}
+
 static void blur_fixed(const fm_taps *taps, const uint16_t *restrict in, size_t step, size_t count,
                        uint16_t *restrict out)
 {
-    const size_t radius = taps->radius;
-    for (size_t start = 0; start < count; start += FIXED_BLOCK) {
-        const uint16_t *before = in + start;
-        const uint16_t *after = before + 2 * radius * step;
-        uint16_t sum[FIXED_BLOCK];
-        for (size_t i = 0; i < FIXED_BLOCK; i++)
-            sum[i] = weigh(before[radius * step + i], taps->fixed[radius]);
-        for (size_t tap = 0; tap < radius; tap++, before += step, after -= step)
-            for (size_t i = 0; i < FIXED_BLOCK; i++)
-                sum[i] += weigh((uint16_t)(before[i] + after[i]), taps->fixed[tap]);
-        for (size_t i = 0; i < FIXED_BLOCK; i++)
-            out[start + i] = sum[i];
-    }
+    const uint16_t *middle = in + taps->radius * step;
+    add_pairs(taps, middle, step, 1, count, out);
+    for (size_t nearest = 1 + PAIRS_A_PASS; nearest <= taps->radius; nearest += PAIRS_A_PASS)
+        add_pairs(taps, middle, step, nearest, count, out);
 }
 
 static inline float positive(float value)
@@ -78,25 +90,25 @@ static inline float positive(float value)
     return fm_at_least(value, FM_NEGLIGIBLE);
 }
 
-/* The pragmas keep each loop over lanes whole, so that it becomes one vector operation. */
+/* Rows go in mirrored pairs, and the middle one pairs with itself at half weight. The pragmas keep
+ * each loop over lanes whole, so that it becomes one vector operation. */
 static double blur_at_point(const fm_taps *taps, const fm_floats *window)
 {
     const size_t radius = taps->radius;
-    const ptrdiff_t pitch = window->pitch;
     float lanes[FM_FLOAT_LANES] = {0};
-    for (size_t start = 0; start < window->width; start += FM_FLOAT_LANES) {
-        const float *above = window->at + start;
-        const float *below = above + 2 * (ptrdiff_t)radius * pitch;
+    for (size_t tap = 0; tap <= radius; tap++) {
+        const float *above = window->at + (ptrdiff_t)tap * window->pitch;
+        const float *below = window->at + (ptrdiff_t)(2 * radius - tap) * window->pitch;
         float sum[FM_FLOAT_LANES] = {0};
-        for (size_t tap = 0; tap < radius; tap++, above += pitch, below -= pitch) {
+        for (size_t x = 0; x < window->width; x += FM_FLOAT_LANES) {
 #pragma GCC unroll 1
             for (size_t i = 0; i < FM_FLOAT_LANES; i++)
-                sum[i] += (positive(above[i]) + positive(below[i])) * taps->single[tap];
+                sum[i] += (positive(above[x + i]) + positive(below[x + i])) * taps->single[x + i];
         }
+        const float weight = tap < radius ? taps->single[tap] : taps->single[tap] / 2;
 #pragma GCC unroll 1
         for (size_t i = 0; i < FM_FLOAT_LANES; i++)
-            lanes[i] +=
-                (sum[i] + positive(above[i]) * taps->single[radius]) * taps->single[start + i];
+            lanes[i] += sum[i] * weight;
     }
 
     double total = 0;

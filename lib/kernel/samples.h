@@ -55,7 +55,7 @@ typedef struct fm_samples_kernels {
 FM_KERNEL_DECLARE(samples);
 
 /* Stands in for 0, to keep out the subnormal tails of blobs, which some processors are slow on. */
-#define FM_NEGLIGIBLE 1e-30F
+#define FM_NEGLIGIBLE 1e-24F
 
 static inline float fm_float_of_bits(uint32_t bits)
 {
