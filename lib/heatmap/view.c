@@ -5,6 +5,9 @@
 
 enum { RANK_MOST = 8, AXES = 4 };
 
+/* So many channels of so thin a map mean that the axes were named in the wrong order. */
+enum { MANY_CHANNELS = 32, THIN_SIDE = 8 };
+
 static const char axis_letters[] = "nchw";
 
 fm_heatmap fm_heatmap_of(const void *data, fm_type type, size_t width, size_t height)
@@ -131,6 +134,11 @@ fm_status fm_heatmap_of_array(const void *data, fm_type type, size_t rank, const
         length[places[i]] = axes.length[i];
         stride[places[i]] = axes.stride[i];
     }
+    if (length[1] >= MANY_CHANNELS && fm_min(length[2], length[3]) <= THIN_SIDE)
+        return fm_refuse(
+            err, FM_NOWHERE,
+            "--layout %s makes %zu channels of %zux%zu pixels; check the order of its letters",
+            letters, length[1], length[3], length[2]);
     *heatmap = (fm_heatmap){data,      type,      length[0], length[1], length[2],
                             length[3], stride[0], stride[1], stride[2], stride[3]};
     return FM_OK;

@@ -139,6 +139,15 @@ def test_a_low_height_is_not_cut_again_by_conf(cli, orchard):
     assert cli.json("eval", "truth.json", "maps", *flags, cwd=orchard)["models"][0]["tp"] == 3
 
 
+def test_counting_keeps_images_without_peaks(cli, orchard):
+    cli.run("peaks", "maps", "--sigma", 3, "-o", "points.csv", cwd=orchard)
+    for source in ("maps", "points.csv"):
+        images = cli.json("count", source, "--sigma", 3, cwd=orchard)["images"]
+        assert [(it["name"], it["count"]) for it in images] == [("a", 3), ("b", 0)]
+    total = cli.json("count", "maps", "--density", "--scale", 50, cwd=orchard)["total"]
+    assert total == pytest.approx(blobs(CENTERS).sum() / 50)
+
+
 def test_a_batch_in_one_file(cli, tmp_path):
     np.save(tmp_path / "run.npy", np.stack([blobs(CENTERS[:n]) for n in (2, 0, 3)])[:, None])
     images = cli.json("peaks", tmp_path / "run.npy", "--sigma", 3)["images"]
@@ -168,6 +177,7 @@ def test_many_files_on_any_number_of_threads(cli, tmp_path):
         (np.full((4, 4), np.inf), ["--scale", 2], "infinite"),
         (np.zeros((3, 20, 20)), [], "(3, 20, 20) is ambiguous"),
         (np.zeros((2, 3, 20, 20)), ["--layout", "chw"], "does not fit --layout chw"),
+        (np.zeros((40, 60, 3)), ["--layout", "chw"], "40 channels of 3x60"),
         (np.zeros(20), [], "no map"),
         (np.zeros((0, 20)), [], "no pixels"),
         (np.zeros((20, 20), np.int64), [], "float32"),
