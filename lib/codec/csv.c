@@ -37,6 +37,8 @@ static unsigned separators_in(fm_span line)
 static bool is_number(fm_span text)
 {
     double unused;
+    if (text.length == 0 || text.at[0] > '9')
+        return false;
     return fm_number_parse(text, &unused) || fm_number_parse_with_point(text, ',', &unused);
 }
 
@@ -101,8 +103,12 @@ static void add_cell(void *bytes, size_t length, void *data)
     if (cell.length == 0 && csv->separator == ' ')
         return;
 
-    fm_buffer_put_span(&csv->text, cell);
-    fm_buffer_put_char(&csv->text, '\0');
+    char *room = fm_buffer_room(&csv->text, cell.length + 1);
+    if (!room)
+        return;
+    memcpy(room, cell.at, cell.length);
+    room[cell.length] = '\0';
+    fm_buffer_advance(&csv->text, cell.length + 1);
     builder->failed |= !FM_PUSH(csv->ends, csv->text.length);
     if (cell.length > 0)
         builder->row.width = csv->ends.count - builder->row.first;
@@ -149,6 +155,7 @@ fm_status fm_csv_parse(fm_span text, const char *file, fm_csv *csv, fm_error *er
     csv->separator = choose_separator(text);
     csv->rows.count = csv->ends.count = csv->body = 0;
     fm_buffer_truncate(&csv->text, 0);
+    FM_TRY(fm_allocated(fm_buffer_room(&csv->text, text.length + 1) != NULL, err));
 
     struct csv_parser parser;
     csv_init(&parser, CSV_REPALL_NL);

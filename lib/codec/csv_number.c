@@ -42,8 +42,9 @@ static bool parse_grouped(fm_span text, char mark, double *value)
 /* Both ways to read a cell, if this is the decimal mark. */
 static bool parse_with(fm_span text, char decimal_mark, double *value)
 {
-    return fm_number_parse_with_point(text, decimal_mark, value) ||
-           parse_grouped(text, other_mark(decimal_mark), value);
+    const bool plain = decimal_mark == '.' ? fm_number_parse(text, value)
+                                           : fm_number_parse_with_point(text, decimal_mark, value);
+    return plain || parse_grouped(text, other_mark(decimal_mark), value);
 }
 
 char fm_csv_find_decimal_mark(const fm_csv *csv)

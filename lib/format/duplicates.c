@@ -1,6 +1,6 @@
 #include "format/duplicates.h"
 
-#include "base/sort.h"
+#include "dataset/twins.h"
 
 static const fm_oddity REMOVED = {"duplicate-rows", "rows that repeat another",
                                   "each object counts once"};
@@ -55,13 +55,11 @@ static bool same_outline(const fm_dataset *dataset, size_t a, size_t b)
 
 static bool same_object(const fm_dataset *dataset, size_t first, size_t second)
 {
-    if (dataset->objects.box[first].x != dataset->objects.box[second].x)
-        return false;
-    const fm_object a = fm_dataset_object(dataset, first);
-    const fm_object b = fm_dataset_object(dataset, second);
-    return a.box.y == b.box.y && a.box.w == b.box.w && a.box.h == b.box.h && a.image == b.image &&
-           a.class_index == b.class_index && a.track == b.track && a.flags == b.flags &&
-           fm_key_rising(a.score) == fm_key_rising(b.score) && same_outline(dataset, first, second);
+    const fm_objects *objects = &dataset->objects;
+    return fm_objects_identical(objects, first, second) &&
+           objects->image[first] == objects->image[second] &&
+           fm_objects_flags(objects, first) == fm_objects_flags(objects, second) &&
+           same_outline(dataset, first, second);
 }
 
 /* Gives each object from `first` on its index once the repeats are gone, or FM_NONE if it is one.

@@ -377,8 +377,13 @@ fm_status fm_rows_read(fm_input *input, const fm_row_layout *layout, fm_dataset 
         return fm_fail_memory(err);
 
     const size_t first = dataset->objects.count;
+    const size_t objects = layout->geometry != FM_NO_GEOMETRY ? scratch->csv.rows.count : 0;
+    FM_TRY(fm_allocated(fm_objects_reserve(&dataset->objects, first + objects, 0), err));
     for (reader.row = scratch->csv.body; reader.row < scratch->csv.rows.count; reader.row++)
         FM_TRY(read_row(&reader, err));
+    /* The repeats in a table of many images are found when it is joined or checked. */
+    if (!input->is_image)
+        return FM_OK;
     return fm_duplicates_settle(dataset, first, input->options->drop_duplicates,
                                 input->source->name, &scratch->slots, err);
 }
