@@ -49,6 +49,7 @@ static const char style[] =
     "  table { font-size: 7.5pt; }\n"
     "  th, td { padding: .15rem .25rem; }\n"
     "  tr { break-inside: avoid; }\n"
+    "  h2 + p { break-after: avoid; }\n"
     "  .figures { grid-template-columns: 1fr 1fr; }\n"
     "}\n"
     "</style>\n";
