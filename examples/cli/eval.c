@@ -5,6 +5,7 @@ typedef struct eval_settings {
     cli_models models;
     fm_report_options options;
     const char *report;
+    cli_texts by;
 } eval_settings;
 
 #define OPTION(member) CLI_FIELD(eval_settings, options.member)
@@ -14,6 +15,19 @@ static const cli_flag flags[] = {
      CLI_FIELD(eval_settings, report)},
     {"details", NULL, "Also show COCO's statistics, thresholds, sizes and every count error.",
      OPTION(details)},
+    {"by", "SLICE",
+     "Also show the figures by class, size, group, an attribute of the truth's objects or a column "
+     "of --manifest. It may be given several times.",
+     CLI_FIELD(eval_settings, by)},
+    {"errors", NULL, "Also show false positives by kind, confusion and the calibration of scores.",
+     OPTION(errors)},
+    {"bootstrap", "N",
+     "Also show intervals for AP, F1 and the count errors, and the differences between models, "
+     "from N resamples. A report has 1000 by default.",
+     OPTION(bootstrap)},
+    {"seed", "N", "The seed of the resamples. Default 0.", OPTION(seed)},
+    {"per-detection", NULL, "Also show each kept detection and each miss, with its kind.",
+     OPTION(per_detection)},
     {"per-image", NULL, "Also show each image's figures.", OPTION(per_image)},
     {"pr-curves", NULL, "Also show each class's precision and recall at every score.",
      OPTION(pr_curves)},
@@ -31,25 +45,18 @@ static void init(void *data)
 static fm_status run(cli_session *session, void *data)
 {
     eval_settings *settings = data;
-    cli_models *models = &settings->models;
-    fm_report *report = NULL;
-    char *text = NULL;
+    settings->options.by = settings->by.at;
+    settings->options.by_count = settings->by.count;
 
-    settings->options.truth_path = session->operands[0];
-    settings->options.truth_loaded_with = &models->loading.truth;
-    models->needs_datasets = settings->report != NULL;
-    fm_status status = cli_models_score(session, models);
+    char *text = NULL;
+    fm_status status =
+        cli_models_report(session, &settings->models, settings->options, settings->report);
     if (status == FM_OK)
-        status = fm_report_new(session->context, models->truth, models->at, models->count,
-                               &settings->options, &report, session->err);
-    if (status == FM_OK && settings->report)
-        status = fm_report_write(session->context, report, settings->report, session->err);
-    if (status == FM_OK)
-        status = fm_report_render(session->context, report, session->output, &text, session->err);
+        status = fm_report_render(session->context, settings->models.report, session->output, &text,
+                                  session->err);
     if (status == FM_OK)
         status = cli_print(session, text);
-    fm_report_free(report);
-    cli_models_release(models);
+    cli_models_release(&settings->models);
     return status;
 }
 

@@ -92,8 +92,26 @@ fm_status cli_models_score(cli_session *session, cli_models *models)
     return status;
 }
 
+fm_status cli_models_report(cli_session *session, cli_models *models, fm_report_options options,
+                            const char *folder)
+{
+    options.truth_path = session->operands[0];
+    options.truth_loaded_with = &models->loading.truth;
+    models->needs_datasets =
+        folder || options.errors || options.per_detection || options.by_count > 0;
+    models->scoring.options.pairs = models->needs_datasets;
+    fm_status status = cli_models_score(session, models);
+    if (status == FM_OK)
+        status = fm_report_new(session->context, models->truth, models->at, models->count, &options,
+                               &models->report, session->err);
+    if (status == FM_OK && folder)
+        status = fm_report_write(session->context, models->report, folder, session->err);
+    return status;
+}
+
 void cli_models_release(cli_models *models)
 {
+    fm_report_free(models->report);
     for (size_t i = 0; i < models->count; i++) {
         fm_result_free((fm_result *)models->at[i].result);
         fm_dataset_free((fm_dataset *)models->at[i].predictions);

@@ -24,6 +24,7 @@ typedef struct cli_models {
     fm_dataset *truth;
     fm_model *at;
     size_t count;
+    fm_report *report; /* Made by cli_models_report(). */
 } cli_models;
 
 extern const cli_group cli_model_flags;
@@ -44,6 +45,11 @@ void cli_models_init(cli_models *models);
 
 /* Release them after a failure too. */
 fm_status cli_models_score(cli_session *session, cli_models *models);
+
+/* Scores the models and makes their report, which is also written if there is a `folder`. */
+fm_status cli_models_report(cli_session *session, cli_models *models, fm_report_options options,
+                            const char *folder);
+
 void cli_models_release(cli_models *models);
 
 #endif

@@ -3,6 +3,7 @@
 #ifndef FRUITMETRICS_REPORT_H
 #define FRUITMETRICS_REPORT_H
 
+#include <fruitmetrics/compare.h>
 #include <fruitmetrics/result.h>
 
 /* One result, as `fruitmetrics eval` shows it; fm_free() the text. */
@@ -25,6 +26,15 @@ typedef struct fm_report_options {
     bool per_image; /* Add the figures of each image. In CSV they replace those of the models. */
     bool pr_curves; /* Add each class's raw curve to the JSON. In CSV, likewise. */
 
+    /* These two, and a slice by an attribute, need the datasets, and results made with `pairs`. */
+    bool errors;        /* Add errors by kind, confusion and the calibration of scores. */
+    bool per_detection; /* Add each kept detection and each miss. In CSV they replace the rest. */
+
+    const char *const *by; /* Add these slices; see fm_slices_make(). In CSV, the first. */
+    size_t by_count;
+    uint32_t bootstrap; /* Unless 0, add intervals and differences from so many resamples. */
+    uint64_t seed;
+
     /* Where the truth came from and how, for the JSON's settings. Either may be NULL. */
     const char *truth_path;
     const fm_load_options *truth_loaded_with;
@@ -45,12 +55,16 @@ FM_API void fm_report_free(fm_report *report);
 /* The name that a model goes by, which no other has; NULL for an index out of range. */
 FM_API const char *fm_report_model_name(const fm_report *report, size_t index);
 
+/* NULL unless the options asked for a bootstrap. The report owns it. */
+FM_API const fm_comparison *fm_report_comparison(const fm_report *report);
+
 /* fm_free() the text. */
 FM_API fm_status fm_report_render(fm_context *context, const fm_report *report, fm_output output,
                                   char **text, fm_error *err);
 
-/* Writes report.html, results.json, tables/ and plots/ into a folder, which is made if need be. The
- * page shows the worst images only if the report has the datasets. */
+/* Writes report.html, results.json, tables/ and plots/ into a folder, which is made if need be. It
+ * always has a bootstrap, of 1000 resamples unless the options say. It has the worst images if the
+ * report has the datasets, and errors by kind if the results also have `pairs`. */
 FM_API fm_status fm_report_write(fm_context *context, const fm_report *report, const char *folder,
                                  fm_error *err);
 

@@ -7,8 +7,8 @@ static const struct {
     const char *heading;
     int decimals;
 } METRICS[FM_METRIC_COUNT] = {
-    {"AP", 3}, {"AP50", 3},      {"AP75", 3},       {"Precision", 3},  {"Recall", 3},
-    {"F1", 3}, {"Count MAE", 2}, {"Count RMSE", 2}, {"Count bias", 2},
+    {"AP", 3}, {"AP50", 3},      {"AP75", 3},       {"Precision", 3},      {"Recall", 3},
+    {"F1", 3}, {"Count MAE", 2}, {"Count RMSE", 2}, {"Bias per image", 2},
 };
 
 static bool leaves_out_zero(fm_interval interval)

@@ -27,10 +27,10 @@ typedef struct layout {
     double x_title_y, ramp_y, legend_y; /* Where their first lines are centred. */
 } layout;
 
-static bool has_cells(const fm_plot *plot)
+static bool has_mark(const fm_plot *plot, fm_mark mark)
 {
     for (size_t i = 0; i < plot->series.count; i++)
-        if (plot->series.at[i].mark == FM_MARK_CELLS)
+        if (plot->series.at[i].mark == mark)
             return true;
     return false;
 }
@@ -67,8 +67,9 @@ static void place_y(layout *page)
     fm_plot_frame *frame = &page->frame;
     const fm_plot *plot = frame->plot;
     const double rows = (double)plot->y.categories.count, top = MARGIN + 2 * LINE - 4;
-    const double pitch =
-        has_cells(plot) ? fmin(fmax(tick_pitch(&frame->x), LINE), CELL_PITCH) : BAR_PITCH;
+    const double pitch = has_mark(plot, FM_MARK_CELLS)
+                             ? fmin(fmax(tick_pitch(&frame->x), LINE), CELL_PITCH)
+                             : BAR_PITCH;
     const double bottom = top + (rows > 0 ? fmin(rows * pitch, MOST_HEIGHT) : USUAL_HEIGHT);
     frame->y.from = rows > 0 ? top : bottom;
     frame->y.to = rows > 0 ? bottom : top;
@@ -76,7 +77,7 @@ static void place_y(layout *page)
     const double labels = page->x_labels_upwards ? widest_label(&frame->x) : LINE - 2;
     page->x_title_y = bottom + GAP + labels + LINE / 2 + 2;
     page->ramp_y = page->x_title_y + (plot->x.title ? LINE + GAP : 0);
-    page->legend_y = page->ramp_y + (has_cells(plot) ? 2 * LINE : 0);
+    page->legend_y = page->ramp_y + (has_mark(plot, FM_MARK_CELLS) ? 2 * LINE : 0);
 }
 
 /* ---- Axes */
@@ -124,9 +125,10 @@ static void draw_y_ticks(const fm_plot_frame *frame)
     const size_t stride = stride_for(&frame->y, LINE - 3);
     fm_tick tick;
     for (size_t i = 0; fm_plot_scale_tick(&frame->y, i, &tick); i += stride) {
-        if (!tick.category)
-            put_rule(frame->out, (fm_xy){frame->x.from, tick.place},
-                     (fm_xy){frame->x.to, tick.place});
+        /* Whiskers that share a category are told from the next one's by a rule between. */
+        const double y = tick.place + (tick.category ? tick_pitch(&frame->y) / 2 : 0);
+        if (!tick.category || has_mark(frame->plot, FM_MARK_RANGES))
+            put_rule(frame->out, (fm_xy){frame->x.from, y}, (fm_xy){frame->x.to, y});
         fm_svg_put_text(frame->out, (fm_xy){frame->x.from - GAP, tick.place}, lettering,
                         fm_tick_label(&tick));
     }
@@ -213,7 +215,7 @@ void fm_plot_write_svg(const fm_plot *plot, fm_buffer *out)
     draw_y_ticks(&page.frame);
     for (size_t i = 0; i < plot->series.count; i++)
         fm_plot_draw_series(&page.frame, &plot->series.at[i]);
-    if (has_cells(plot))
+    if (has_mark(plot, FM_MARK_CELLS))
         draw_ramp(&page);
     flow_legend(&page, out);
     fm_svg_end(out);

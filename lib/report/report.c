@@ -38,7 +38,8 @@ static fm_status check_models(const fm_model *models, size_t count, fm_error *er
 
 static fm_status fill(fm_context *context, fm_report *report, const fm_model *models, fm_error *err)
 {
-    (void)context;
+    if (report->options.by_count > 0 && !report->options.by)
+        return fm_fail(err, FM_ERROR_ARGUMENT, "by_count is set, but there is no list of slices");
     report->models = fm_alloc(report->count, sizeof *models);
     FM_TRY(fm_allocated(report->models, err));
     memcpy(report->models, models, report->count * sizeof *models);
@@ -46,7 +47,8 @@ static fm_status fill(fm_context *context, fm_report *report, const fm_model *mo
         report->ranked |= fm_model_method(&models[i])->ranked;
         report->located |= fm_model_method(&models[i])->located;
     }
-    return fm_report_name_models(report, err);
+    FM_TRY(fm_report_name_models(report, err));
+    return fm_report_analyse(context, report, err);
 }
 
 fm_status fm_report_new(fm_context *context, const fm_dataset *truth, const fm_model *models,
@@ -74,6 +76,8 @@ void fm_report_free(fm_report *report)
 {
     if (!report)
         return;
+    fm_report_release_findings(report, (fm_findings){0});
+    fm_free((void *)report->name_list);
     fm_free(report->models);
     fm_strings_release(&report->names);
     fm_strings_release(&report->paths);
@@ -83,6 +87,28 @@ void fm_report_free(fm_report *report)
 const char *fm_report_model_name(const fm_report *report, size_t index)
 {
     return report && index < report->count ? report->models[index].name : NULL;
+}
+
+const fm_comparison *fm_report_comparison(const fm_report *report)
+{
+    return report ? report->findings.comparison : NULL;
+}
+
+/* The tables with a row for each image, score or detection. */
+static void add_listings(fm_document *document, const fm_report *report)
+{
+    if (report->options.per_image) {
+        fm_document_heading(document, "Images");
+        fm_report_fill_images(fm_document_table(document, "images"), report);
+    }
+    if (report->options.pr_curves) {
+        fm_document_heading(document, "Precision-recall curves");
+        fm_report_fill_curves(fm_document_table(document, "curves"), report);
+    }
+    if (report->options.per_detection) {
+        fm_document_heading(document, "Detections and misses");
+        fm_report_fill_detections(fm_document_table(document, "detections"), report, NULL);
+    }
 }
 
 /* The main tables, and those that the rules were chosen for. */
@@ -105,14 +131,11 @@ static void describe(fm_document *document, const void *data)
         fm_report_add_counts(document, report);
         fm_report_add_means(document, report);
     }
-    if (report->options.per_image) {
-        fm_document_heading(document, "Images");
-        fm_report_fill_images(fm_document_table(document, "images"), report);
-    }
-    if (report->options.pr_curves) {
-        fm_document_heading(document, "Precision-recall curves");
-        fm_report_fill_curves(fm_document_table(document, "curves"), report);
-    }
+    fm_report_add_slices(document, report);
+    if (report->options.errors)
+        fm_report_add_errors(document, report);
+    fm_report_add_comparison(document, report);
+    add_listings(document, report);
 }
 
 /* CSV has room for one table, so it gets the one that was asked for. */
@@ -123,6 +146,10 @@ static void describe_for_csv(fm_document *document, const void *data)
         fm_report_fill_curves(fm_document_table(document, "curves"), report);
     else if (report->options.per_image)
         fm_report_fill_images(fm_document_table(document, "images"), report);
+    else if (report->options.by_count > 0)
+        fm_report_add_slices(document, report);
+    else if (report->options.errors)
+        fm_report_add_errors(document, report);
     else
         fm_report_add_models(document, report);
 }
@@ -130,6 +157,13 @@ static void describe_for_csv(fm_document *document, const void *data)
 fm_status fm_report_render(fm_context *context, const fm_report *report, fm_output output,
                            char **text, fm_error *err)
 {
+    if (report && text && output == FM_OUTPUT_CSV && report->options.per_detection) {
+        fm_table rows = {0};
+        fm_buffer csv = {0};
+        fm_report_fill_detections(&rows, report, &csv);
+        fm_table_release(&rows);
+        return fm_buffer_hand_over(&csv, text, err);
+    }
     const fm_renderer renderer = {output == FM_OUTPUT_CSV ? describe_for_csv : describe,
                                   fm_report_write_json};
     return fm_render(context, &renderer, report, output, text, err);

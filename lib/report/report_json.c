@@ -1,4 +1,6 @@
 /* A report's figures as JSON. */
+#include <math.h>
+
 #include "report/report_json.h"
 
 void fm_tallies_write_json(fm_json_writer *json, const fm_tallies *tallies)
@@ -150,6 +152,83 @@ static void write_images(fm_json_writer *json, const fm_result *result)
     fm_json_write_end(json);
 }
 
+static void write_calibration(fm_json_writer *json, const fm_result *result)
+{
+    fm_reliability_bin bins[FM_RELIABILITY_BINS];
+    const double ece = fm_result_reliability(result, bins, FM_RELIABILITY_BINS);
+    fm_json_write_number(json, "ece", ece);
+    fm_json_write_array(json, "reliability", FM_JSON_LINES);
+    for (size_t i = 0; !isnan(ece) && i < FM_RELIABILITY_BINS; i++) {
+        fm_json_write_object(json, NULL, FM_JSON_INLINE);
+        COUNT(&bins[i], detections);
+        NUMBER(&bins[i], mean_score);
+        NUMBER(&bins[i], precision);
+        fm_json_write_end(json);
+    }
+    fm_json_write_end(json);
+}
+
+static void write_judgements(fm_json_writer *json, const fm_result *result,
+                             const fm_diagnosis *diagnosis)
+{
+    size_t count;
+    const fm_image_result *images = fm_result_images(result, &count);
+    const fm_class_result *classes = fm_result_classes(result, &count);
+    const fm_judgement *judgements = fm_diagnosis_judgements(diagnosis, &count);
+    const bool centres = fm_result_method(result)->options->match == FM_MATCH_CENTER;
+    fm_json_write_array(json, "judgements", FM_JSON_LINES);
+    for (size_t i = 0; i < count; i++) {
+        const fm_judgement *judged = &judgements[i];
+        const double box[] = {judged->box.x, judged->box.y, judged->box.w, judged->box.h};
+        fm_json_write_object(json, NULL, FM_JSON_INLINE);
+        fm_json_write_text(json, "image", images[judged->image].name);
+        fm_json_write_text(json, "class", classes[judged->class_index].name);
+        fm_json_write_text(json, "kind", fm_judgement_kind_name(judged->kind));
+        NUMBER(judged, score);
+        fm_json_write_number(json, centres ? "distance" : "iou", judged->closeness);
+        fm_json_write_numbers(json, "box", box, FM_LENGTH(box));
+        fm_json_write_end(json);
+    }
+    fm_json_write_end(json);
+}
+
+static void write_slicings(fm_json_writer *json, const fm_report *report, size_t model)
+{
+    fm_json_write_array(json, "by", FM_JSON_LINES);
+    for (size_t by = 0; by < report->options.by_count; by++) {
+        fm_json_write_object(json, NULL, FM_JSON_LINES);
+        fm_slices_write_json(json, fm_report_slices(report, by)[model]);
+        fm_json_write_end(json);
+    }
+    fm_json_write_end(json);
+}
+
+/* Precision and recall keep their Wilson intervals. */
+static void write_bootstrap(fm_json_writer *json, const fm_comparison *comparison, size_t model)
+{
+    for (fm_metric metric = 0; metric < FM_METRIC_COUNT; metric++) {
+        char key[32];
+        fm_snprintf(key, sizeof key, "%s_ci", fm_metric_name(metric));
+        if (metric != FM_METRIC_PRECISION && metric != FM_METRIC_RECALL)
+            fm_json_write_interval(json, key, fm_comparison_figure(comparison, model, metric).ci);
+    }
+}
+
+static void write_findings(fm_json_writer *json, const fm_report *report, size_t model)
+{
+    const fm_result *result = report->models[model].result;
+    if (report->findings.comparison)
+        write_bootstrap(json, report->findings.comparison, model);
+    if (report->options.by_count > 0)
+        write_slicings(json, report, model);
+    if (report->options.errors) {
+        fm_diagnosis_write_json(json, report->findings.diagnoses[model]);
+        write_calibration(json, result);
+    }
+    if (report->options.per_detection)
+        write_judgements(json, result, report->findings.diagnoses[model]);
+}
+
 static void write_model(fm_json_writer *json, const fm_report *report, const fm_model *model)
 {
     const fm_method *method = fm_model_method(model);
@@ -163,6 +242,7 @@ static void write_model(fm_json_writer *json, const fm_report *report, const fm_
     write_sizes(json, model->result);
     if (report->options.per_image)
         write_images(json, model->result);
+    write_findings(json, report, (size_t)(model - report->models));
     fm_json_write_end(json);
 }
 
@@ -177,5 +257,10 @@ void fm_report_write_json(fm_json_writer *json, const void *data)
     fm_json_write_array(json, "models", FM_JSON_LINES);
     for (size_t i = 0; i < report->count; i++)
         write_model(json, report, &report->models[i]);
+    fm_json_write_end(json);
+    if (!report->findings.comparison)
+        return;
+    fm_json_write_object(json, "comparison", FM_JSON_LINES);
+    fm_comparison_write_json(json, report->findings.comparison);
     fm_json_write_end(json);
 }

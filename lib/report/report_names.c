@@ -66,11 +66,13 @@ fm_status fm_report_name_models(fm_report *report, fm_error *err)
         added = add_name(report, i, &name) &&
                 fm_strings_add(&report->paths, fm_span_of(report->models[i].path)) != FM_NONE;
     fm_buffer_release(&name);
-    FM_TRY(fm_allocated(added, err));
+    report->name_list = (const char **)fm_alloc(report->count, sizeof *report->name_list);
+    FM_TRY(fm_allocated(added && report->name_list, err));
 
     for (size_t i = 0; i < report->count; i++) {
         fm_model *model = &report->models[i];
         model->name = fm_strings_text(&report->names, (uint32_t)i + 1);
+        report->name_list[i] = model->name;
         if (model->path)
             model->path = fm_strings_text(&report->paths,
                                           fm_strings_find(&report->paths, fm_span_of(model->path)));

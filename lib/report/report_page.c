@@ -5,6 +5,8 @@
 #include "report/page.h"
 #include "report/report.h"
 
+enum { MOST_LISTED_DETECTIONS = 25000 }; /* About 3 MB of CSV. */
+
 /* What models are ranked by: the first of these that every one has. */
 typedef struct yardstick {
     const char *name, *best;
@@ -85,7 +87,12 @@ static void describe_answer(fm_document *document, const fm_report *report)
         fm_document_sentence(document, "There is nothing to score.");
         return;
     }
-    describe_ranking(document, by, best, best_but(report, by, best));
+    const fm_model *second = best_but(report, by, best);
+    describe_ranking(document, by, best, second);
+    if (second && report->findings.comparison)
+        fm_comparison_put_verdict(report->findings.comparison, (size_t)(best - report->models),
+                                  (size_t)(second - report->models),
+                                  fm_document_sentence(document, "%s", ""));
     describe_in_plain_words(document, best, report->count == 1);
 
     /* The best detector is often not the best counter. */
@@ -96,6 +103,20 @@ static void describe_answer(fm_document *document, const fm_report *report)
                              counter->name, measure(by_count, counter), measure(by_count, best));
 }
 
+static void add_detections(fm_document *document, const fm_report *report)
+{
+    size_t rows = 0;
+    for (size_t i = 0, count; i < report->count; i++, rows += count)
+        fm_diagnosis_judgements(report->findings.diagnoses[i], &count);
+    const bool listed = rows <= MOST_LISTED_DETECTIONS || report->options.per_detection;
+    if (listed)
+        fm_report_fill_detections(fm_document_data(document, "detections"), report, NULL);
+    fm_document_sentence(
+        document, "The %zu kept detections and misses are %s.", rows,
+        listed ? "listed in tables/detections.csv"
+               : "too many to list unasked; --per-detection adds tables/detections.csv");
+}
+
 static fm_status describe(const fm_context *context, fm_document *document, const fm_report *report,
                           fm_error *err)
 {
@@ -104,15 +125,44 @@ static fm_status describe(const fm_context *context, fm_document *document, cons
     fm_report_describe_method(document, report);
     fm_document_heading(document, "Plots");
     fm_report_add_plots(document, report);
+    fm_report_add_error_plots(document, report);
     FM_TRY(fm_report_add_worst(context, document, report, err));
+    fm_report_add_comparison(document, report);
     fm_report_add_classes(document, report);
+    fm_report_add_slices(document, report);
+    fm_report_add_errors(document, report);
     fm_report_add_counts(document, report);
     fm_report_add_sizes(document, report);
     fm_report_add_thresholds(document, report);
     fm_report_add_coco(document, report);
     fm_report_add_means(document, report);
     fm_report_fill_images(fm_document_data(document, "images"), report);
+    fm_document_sentence(document, "Each image's figures are in tables/images.csv.");
+    if (report->findings.diagnoses)
+        add_detections(document, report);
     return FM_OK;
+}
+
+static bool can_diagnose(const fm_report *report)
+{
+    for (const fm_model *model = report->models; model < fm_report_end(report); model++) {
+        const fm_method *method = fm_model_method(model);
+        if (!report->truth || !model->predictions || !method->options->pairs || !method->located)
+            return false;
+    }
+    return true;
+}
+
+/* The same models with every analysis that they allow. It borrows all that the report has. */
+static fm_report in_full(const fm_report *report)
+{
+    fm_compare_options usual;
+    fm_compare_options_init(&usual, sizeof usual);
+    fm_report full = *report;
+    full.options.errors = can_diagnose(report);
+    if (full.options.bootstrap == 0 && fm_model_summary(report->models)->clusters > 1)
+        full.options.bootstrap = usual.resamples;
+    return full;
 }
 
 fm_status fm_report_write(fm_context *context, const fm_report *report, const char *folder,
@@ -120,17 +170,21 @@ fm_status fm_report_write(fm_context *context, const fm_report *report, const ch
 {
     if (!report)
         return fm_fail(err, FM_ERROR_ARGUMENT, "there is no report to write");
-    fm_report summary = *report; /* The folder's size must not grow with the detections. */
-    summary.options.pr_curves = summary.options.per_image = false;
-
+    fm_report full = in_full(report);
     fm_document document = {0};
     char *json = NULL;
-    fm_status status = describe(context, &document, report, err);
+    fm_status status = fm_report_analyse(context, &full, err);
     if (status == FM_OK)
-        status = fm_report_render(context, &summary, FM_OUTPUT_JSON, &json, err);
+        status = describe(context, &document, &full, err);
+
+    /* The JSON must not grow with the detections. */
+    full.options.pr_curves = full.options.per_image = full.options.per_detection = false;
+    if (status == FM_OK)
+        status = fm_report_render(context, &full, FM_OUTPUT_JSON, &json, err);
     if (status == FM_OK)
         status = fm_page_publish(context, &document, "Detection report", json, folder, err);
     fm_free(json);
     fm_document_release(&document);
+    fm_report_release_findings(&full, report->findings);
     return status;
 }

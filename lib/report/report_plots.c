@@ -9,14 +9,14 @@ enum { CONF_STEPS = 101, MOST_CLASS_CURVES = 10 };
 static const fm_interval unit_range = {0, 1};
 
 /* A lone model needs no legend. */
-static void add_model_series(fm_plot *plot, fm_mark mark, const fm_report *report,
-                             const fm_model *model)
+void fm_report_add_series(fm_plot *plot, fm_mark mark, const fm_report *report,
+                          const fm_model *model)
 {
     fm_plot_add_series(plot, mark, (size_t)(model - report->models),
                        report->count > 1 ? model->name : NULL);
 }
 
-static void finish(fm_document *document, const char *name, fm_plot *plot, const char *caption)
+void fm_report_add_plot(fm_document *document, const char *name, fm_plot *plot, const char *caption)
 {
     size_t points = 0;
     for (size_t i = 0; i < plot->series.count; i++)
@@ -61,12 +61,13 @@ static void add_precision(fm_document *document, const fm_report *report)
         fm_result_classes(model->result, &classes);
         if (!fm_model_method(model)->ranked)
             continue;
-        add_model_series(&plot, FM_MARK_LINE, report, model);
+        fm_report_add_series(&plot, FM_MARK_LINE, report, model);
         add_envelope(&plot, model->result, 0, classes);
     }
-    finish(document, "precision-recall", &plot,
-           "The best precision at each recall or beyond, as a mean over classes, by the operating "
-           "point's rule of matching. Nearer the top right is better.");
+    fm_report_add_plot(
+        document, "precision-recall", &plot,
+        "The best precision at each recall or beyond, as a mean over classes, by the operating "
+        "point's rule of matching. Nearer the top right is better.");
 }
 
 static void add_class_precision(fm_document *document, const fm_model *model)
@@ -81,7 +82,8 @@ static void add_class_precision(fm_document *document, const fm_model *model)
         add_envelope(&plot, model->result, i, i + 1);
     }
     if (shown > 1 && shown <= MOST_CLASS_CURVES)
-        finish(document, "precision-recall-classes", &plot, "The same, for each class.");
+        fm_report_add_plot(document, "precision-recall-classes", &plot,
+                           "The same, for each class.");
     else
         fm_plot_release(&plot);
 }
@@ -110,7 +112,7 @@ static void add_sweeps(fm_plot *plot, const fm_report *report, double (*figure)(
     for (const fm_model *model = report->models; model < fm_report_end(report); model++) {
         if (!fm_model_method(model)->ranked)
             continue;
-        add_model_series(plot, FM_MARK_LINE, report, model);
+        fm_report_add_series(plot, FM_MARK_LINE, report, model);
         plot->names.failed |=
             fm_result_sweep(model->result, confs, CONF_STEPS, tallies, NULL) != FM_OK;
         for (size_t i = 0; !plot->names.failed && i < CONF_STEPS; i++)
@@ -125,8 +127,8 @@ static void add_f1(fm_document *document, const fm_report *report)
     fm_plot plot = fm_plot_of("F1 against confidence", "Least score kept", "F1");
     plot.y.range = unit_range;
     add_sweeps(&plot, report, f1_of);
-    finish(document, "f1-confidence", &plot,
-           "A broad top means that the choice of threshold matters little.");
+    fm_report_add_plot(document, "f1-confidence", &plot,
+                       "A broad top means that the choice of threshold matters little.");
 }
 
 static void add_count_bias(fm_document *document, const fm_report *report)
@@ -136,12 +138,13 @@ static void add_count_bias(fm_document *document, const fm_report *report)
     plot.y.percent = true;
     fm_plot_add_guide(&plot, 0, 0, NULL);
     add_sweeps(&plot, report, count_bias_of);
-    finish(document, "bias-confidence", &plot,
-           "Where a line crosses zero, false positives and misses cancel and the total is right. "
-           "Choose that threshold on other images than those it is tested on.");
+    fm_report_add_plot(
+        document, "bias-confidence", &plot,
+        "Where a line crosses zero, false positives and misses cancel and the total is right. "
+        "Choose that threshold on other images than those it is tested on.");
 }
 
-/* ---- At the operating point */
+/* ---- Counts */
 
 static void add_counts(fm_document *document, const fm_report *report)
 {
@@ -150,33 +153,13 @@ static void add_counts(fm_document *document, const fm_report *report)
     for (const fm_model *model = report->models; model < fm_report_end(report); model++) {
         size_t count;
         const fm_image_result *images = fm_result_images(model->result, &count);
-        add_model_series(&plot, FM_MARK_POINTS, report, model);
+        fm_report_add_series(&plot, FM_MARK_POINTS, report, model);
         for (size_t i = 0; i < count; i++)
             fm_plot_add_point(&plot, images[i].objects, images[i].counted);
     }
     fm_plot_add_guide(&plot, 1, 0, "exact count");
-    finish(document, "counts", &plot,
-           "A mark for each image. Above the line the model counts too many.");
-}
-
-static void add_outcomes(fm_document *document, const fm_report *report)
-{
-    static const char *const names[] = {"true positives", "false positives", "misses"};
-    static const size_t looks[] = {0, 1, 4};
-    fm_plot plot = fm_plot_of("Hits and errors", "Objects", NULL);
-    plot.x.range.low = 0;
-    for (const fm_model *model = report->models; model < fm_report_end(report); model++)
-        fm_plot_add_category(&plot, &plot.y, model->name);
-    for (size_t part = 0; part < FM_LENGTH(names); part++) {
-        fm_plot_add_series(&plot, FM_MARK_BARS, looks[part], names[part]);
-        for (size_t i = 0; i < report->count; i++) {
-            const fm_tallies *pooled = &fm_model_summary(&report->models[i])->pooled;
-            const double ends[] = {0, pooled->tp, pooled->tp + pooled->fp,
-                                   pooled->tp + pooled->fp + pooled->fn};
-            fm_plot_add_range(&plot, 0, (double)i, (fm_interval){ends[part], ends[part + 1]});
-        }
-    }
-    finish(document, "outcomes", &plot, "At the operating point, from the left: TP, FP and FN.");
+    fm_report_add_plot(document, "counts", &plot,
+                       "A mark for each image. Above the line the model counts too many.");
 }
 
 void fm_report_add_plots(fm_document *document, const fm_report *report)
@@ -187,5 +170,4 @@ void fm_report_add_plots(fm_document *document, const fm_report *report)
     add_f1(document, report);
     add_count_bias(document, report);
     add_counts(document, report);
-    add_outcomes(document, report);
 }

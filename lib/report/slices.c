@@ -27,6 +27,13 @@ static void add_row(fm_table *table, const fm_slice_result *row)
         fm_table_add_number(table, last[i]);
 }
 
+/* A class or size that nothing has. Images without fruit or detections are still worth a row. */
+static bool is_unused(const fm_slices *slices, const fm_slice_result *row)
+{
+    const bool of_objects = strcmp(slices->by, "class") == 0 || strcmp(slices->by, "size") == 0;
+    return of_objects && row->objects == 0 && row->tallies.fp == 0;
+}
+
 void fm_slices_describe(fm_document *document, const fm_slices *const *slices,
                         const char *const *names, size_t count)
 {
@@ -42,9 +49,12 @@ void fm_slices_describe(fm_document *document, const fm_slices *const *slices,
 
     for (size_t model = 0; model < count; model++) {
         for (size_t i = 0; i < slices[model]->rows.count; i++) {
+            const fm_slice_result *row = &slices[model]->rows.at[i];
+            if (is_unused(slices[model], row))
+                continue;
             if (names)
                 fm_table_add_text(table, names[model]);
-            add_row(table, &slices[model]->rows.at[i]);
+            add_row(table, row);
         }
     }
     fm_table_hide_undefined(table, NULL);

@@ -101,6 +101,51 @@ def test_curves_and_images_come_on_request(cli, tmp_path):
     assert [row["image"] for row in table_of(cli, *files, "--per-image")] == ["a.png"]
 
 
+def test_errors_and_detections_come_on_request(cli, tmp_path):
+    files = hit_alarm_and_miss(tmp_path)
+    (model,) = cli.json("eval", *files, "--errors", "--per-detection")["models"]
+    assert (model["kinds"]["background"], model["kinds"]["duplicate"]) == (1, 0)
+    assert model["ece"] == pytest.approx((0.1 + 0.6) / 2)
+    listed = [(row["kind"], row["score"], row["box"]) for row in model["judgements"]]
+    assert listed == [("hit", 0.9, A), ("background", 0.6, F), ("miss", None, B)]
+    rows = table_of(cli, *files, "--per-detection")
+    assert [(row["kind"], row["x"]) for row in rows] == [
+        ("hit", "10"),
+        ("background", "80"),
+        ("miss", "50"),
+    ]
+    assert "Poorly placed" in cli.run("eval", *files, "--errors").stdout
+
+
+def test_every_detection_of_many_is_listed_once(cli, tmp_path):
+    files = orchard(tmp_path, 2, ["a"], [f"{i}.png" for i in range(400)])
+    models = cli.json("eval", *files)["models"]
+    rows = table_of(cli, *files, "--per-detection")
+    assert len(rows) == sum(model["tp"] + model["fp"] + model["fn"] for model in models) > 8192
+
+
+def test_slices_come_for_each_model_in_the_order_asked(cli, tmp_path):
+    files = orchard(tmp_path, 2, ["a", "b"], ["t1-e.png", "t1-w.png", "t2-e.png"])
+    flags = "--by", "group", "--by", "class", "--group-by", r"t\d"
+    for model in cli.json("eval", *files, *flags)["models"]:
+        groups, classes = model["by"]
+        assert [(row["name"], row["images"]) for row in groups["slices"]] == [("t1", 2), ("t2", 1)]
+        assert [row["tp"] for row in classes["slices"]] == [row["tp"] for row in model["classes"]]
+    assert [row["slice"] for row in table_of(cli, *files, *flags)] == ["t1", "t2"] * 2
+
+
+def test_the_bootstrap_of_eval_is_that_of_compare(cli, tmp_path):
+    files = orchard(tmp_path, 2, ["a"], [f"{i}.png" for i in range(30)])
+    scored = cli.json("eval", *files, "--bootstrap", 200, "--seed", 5)
+    compared = cli.json("compare", *files, "--resamples", 200, "--seed", 5)
+    assert scored["comparison"]["pairs"] == compared["pairs"]
+    assert compared["pairs"] != cli.json("compare", *files, "--resamples", 200)["pairs"]
+    first, second = scored["models"]
+    assert first["ap_ci"][0] < first["ap"] < first["ap_ci"][1]
+    assert compared["pairs"][0]["difference"] == pytest.approx(first["ap"] - second["ap"])
+    assert cli.run("compare", *files).stdout.startswith("m0 is better than m1: AP +0.")
+
+
 @pytest.mark.parametrize(
     ("paths", "names"),
     [

@@ -35,7 +35,17 @@ def hostile(cli, tmp_path_factory):
     folder = tmp_path_factory.mktemp("hostile")
     files = orchard(folder, 10, HOSTILE, [f"{name}{i}.png" for i, name in enumerate(HOSTILE)])
     names = [f"--model-name={name}" for name in HOSTILE]
-    cli.run("eval", *files, *names, "--report", folder / "a/b/c/report")
+    cli.run(
+        "eval",
+        *files,
+        *names,
+        "--by",
+        "class",
+        "--by",
+        "group",
+        "--report",
+        folder / "a/b/c/report",
+    )
     return folder / "a/b/c/report"
 
 
@@ -56,11 +66,21 @@ def test_the_folder_holds_the_page_the_json_the_tables_and_the_plots(cli, tmp_pa
     files = hit_alarm_and_miss(tmp_path)
     printed = cli.json("eval", *files, "--report", tmp_path / "out")
     (saved,) = json.loads((tmp_path / "out/results.json").read_text())["models"]
-    assert saved == printed["models"][0]
-    for name in ["models.csv", "models.md", "models.tex", "counts.csv", "images.csv"]:
+    assert saved.items() > printed["models"][0].items()
+    assert saved["kinds"]["background"] == 1
+    for name in ["models.csv", "models.md", "models.tex", "images.csv", "detections.csv"]:
         assert (tmp_path / "out/tables" / name).stat().st_size > 0
-    for name in ["precision-recall", "f1-confidence", "bias-confidence", "counts", "outcomes"]:
+    for name in [
+        "precision-recall",
+        "f1-confidence",
+        "bias-confidence",
+        "counts",
+        "outcomes",
+        "error-kinds",
+        "reliability",
+    ]:
         assert ET.parse(tmp_path / f"out/plots/{name}.svg").find("{*}path[@class='mark']").get("d")
+    assert (tmp_path / "out/plots/confusion.svg").exists()
     page = (tmp_path / "out/report.html").read_text()
     assert page.index("is 0.505") < page.index("<svg") < page.index("The worst images")
 
@@ -70,6 +90,17 @@ def test_plots_that_need_scores_are_left_out_without_them(cli, tmp_path):
     plots = {path.stem for path in (tmp_path / "plots").iterdir()}
     assert "counts" in plots
     assert not plots & {"precision-recall", "f1-confidence", "bias-confidence", "reliability"}
+
+
+def test_the_page_says_whether_the_lead_is_real(cli, tmp_path):
+    truth, first, second = orchard(tmp_path, 2, ["a"], [f"{i}.png" for i in range(30)])
+    shutil.copy(first, tmp_path / "twin.json")
+    for rival, verdict in [
+        (second, "m0 is better than m1"),
+        (tmp_path / "twin.json", "do not tell"),
+    ]:
+        cli.run("compare", truth, rival, first, "--report", tmp_path / "out")
+        assert verdict in (tmp_path / "out/report.html").read_text().split("<table>")[0]
 
 
 def test_a_report_never_replaces_an_input(cli, tmp_path):

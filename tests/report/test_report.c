@@ -80,6 +80,34 @@ TEST(a_report_has_pictures_only_with_its_datasets)
     release(&made);
 }
 
+TEST(the_folder_adds_analyses_without_changing_the_report)
+{
+    fm_eval_options rules;
+    fm_eval_options_init(&rules, sizeof rules);
+    rules.pairs = true;
+    scored made = score(&rules);
+    fm_report_options options;
+    fm_report_options_init(&options, sizeof options);
+    options.by = (const char *[]){"class", "size"};
+    options.by_count = 2;
+    options.bootstrap = 20;
+
+    fm_report *report;
+    char *text;
+    REQUIRE_OK(fm_report_new(NULL, made.truth, &made.model, 1, &options, &report, &test_error));
+    REQUIRE_OK(fm_report_write(NULL, report, "out", &test_error));
+    ck_assert_int_eq(access("out/tables/error-kinds.tex", R_OK), 0);
+    REQUIRE_OK(fm_report_render(NULL, report, FM_OUTPUT_TEXT, &text, &test_error));
+    ck_assert_msg(strstr(text, "By size") && !strstr(text, "Errors by kind"), "%s", text);
+    fm_free(text);
+    fm_report_free(report);
+
+    options.errors = true;
+    REQUIRE_FAILURE(fm_report_new(NULL, NULL, &made.model, 1, &options, &report, &test_error),
+                    FM_ERROR_ARGUMENT, "need the truth");
+    release(&made);
+}
+
 TEST(models_scored_by_different_rules_are_refused)
 {
     fm_eval_options strict;
