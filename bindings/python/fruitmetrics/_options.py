@@ -1,0 +1,140 @@
+"""The options of scoring and of reading, which several calls share."""
+
+from __future__ import annotations
+
+import ctypes
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from ._arrays import address, packed
+from ._keywords import Keywords, options_of, set_field, whole
+from ._native import NONE, Handle, c, encode, fields_of, texts
+from ._session import Session
+from .errors import ArgumentError
+
+_ALL_SIZES = {"all": (0, 1e10)}  # As in COCO. The headline figures are those of the first range.
+_TRUTH_ALONE = ("format", "columns", "normalized", "suffix", "mask_mode")
+_WITH_PRED_FORM = (*_TRUTH_ALONE, "names")
+
+
+def _point(options: Any, field: str, name: str, values: Any, dtype: Any = np.float64) -> int:
+    """Points a field at a copy of the values, which the struct keeps. Gives their number."""
+    array = packed(values, name, dtype).copy()
+    setattr(options, field, address(array))
+    setattr(options, f"kept_{field}", array)
+    return len(array)
+
+
+def _mapping(value: Any, name: str, example: str) -> Mapping[Any, Any]:
+    if not isinstance(value, Mapping):
+        raise ArgumentError(f"`{name}` must be a dict, such as {example}")
+    return value
+
+
+def take_class_conf(keywords: Keywords, options: Any) -> None:
+    """Sets the classes that have a confidence of their own."""
+    if (given := keywords.take("class_conf")) is not None:
+        confs = _mapping(given, "class_conf", "{'ripe': 0.4}")
+        options.class_conf_names = texts(confs)
+        options.class_conf_count = _point(options, "class_confs", "class_conf", [*confs.values()])
+
+
+def _take_lists(keywords: Keywords, options: Any) -> None:
+    if (thresholds := keywords.take("thresholds")) is not None:
+        options.threshold_count = _point(options, "thresholds", "thresholds", thresholds)
+    if (steps := keywords.take("recall_steps")) is not None:
+        options.recall_step_count = _point(options, "recall_steps", "recall_steps", steps)
+    if (caps := keywords.take("caps")) is not None:
+        caps = [whole(NONE if cap in (None, math.inf) else cap, "caps", "uint32_t") for cap in caps]
+        options.cap_count = _point(options, "caps", "caps", caps, np.uint32)
+    if (sizes := keywords.take("size_ranges")) is not None:
+        ranges = {**_ALL_SIZES, **_mapping(sizes, "size_ranges", "{'tiny': (0, 256)}")}
+        ends = [end for low, high in ranges.values() for end in (low, high)]
+        options.size_names = texts(ranges)
+        options.size_range_count = _point(options, "size_ranges", "size_ranges", ends) // 2
+
+
+class Thresholds:
+    """The options of scoring and of heatmaps: a settings file, with the keywords laid over it."""
+
+    def __init__(self, session: Session, keywords: Keywords) -> None:
+        self.scoring = options_of("fm_eval_options")
+        self.heatmap = options_of("fm_heatmap_options")
+        self._keywords = keywords
+        self._settings: Handle | None = None
+        if (path := keywords.take("settings")) is not None:
+            self._settings = session.make(c.fm_settings_load, c.fm_settings_free, encode(path))
+            self.scoring.kept_settings = self.heatmap.kept_settings = self._settings
+            c.fm_settings_apply(self._settings, self.scoring, self.heatmap)
+            self._yield_to_keywords()
+
+    def _yield_to_keywords(self) -> None:
+        """A keyword also overrides the settings that would take precedence over it."""
+        has = self._keywords.has
+        if has("conf"):
+            self.scoring.class_conf_count = 0
+        if has("radius_rel"):
+            self.scoring.radius = 0
+        if has("scale"):
+            self.heatmap.sigmoid = False
+        if has("sigmoid"):
+            self.heatmap.scale = math.nan
+        if has("percentile", "deviations"):
+            self.heatmap.percentile = self.heatmap.deviations = math.nan
+
+    def take_scoring(self) -> Any:
+        """The fm_eval_options."""
+        self._keywords.fill(self.scoring, without=["has_class_offset"])
+        self.scoring.has_class_offset = self._keywords.has("class_offset")
+        take_class_conf(self._keywords, self.scoring)
+        _take_lists(self._keywords, self.scoring)
+        return self.scoring
+
+    def take_heatmap(self) -> Any:
+        """The fm_heatmap_options."""
+        return self._keywords.fill(self.heatmap)
+
+    def conf_for(self, file_format: str | None) -> float:
+        """Unless a confidence was named, every peak that was found counts."""
+        saved = c.fm_eval_options(conf=math.nan)
+        if self._settings and not self._keywords.has("min_height"):
+            c.fm_settings_apply(self._settings, saved, None)
+        if file_format == "heatmap" and not self._keywords.has("conf") and math.isnan(saved.conf):
+            if not math.isnan(self.heatmap.min_height):
+                return float(self.heatmap.min_height)
+            if not (math.isnan(self.heatmap.percentile) and math.isnan(self.heatmap.deviations)):
+                return 0
+        return float(self.scoring.conf)
+
+
+def _asks_for_heatmaps(heatmap: Any) -> bool:
+    fields = fields_of("fm_heatmap_options").items()
+    given = any(not math.isnan(getattr(heatmap, name)) for name, kind in fields if kind == "double")
+    return given or bool(heatmap.density or heatmap.sigmoid or heatmap.layout)
+
+
+def truth_reading(keywords: Keywords) -> Any:
+    """The fm_load_options of the truth."""
+    return keywords.options("fm_load_options", without=["predictions", "drop_duplicates"])
+
+
+def prediction_reading(keywords: Keywords, heatmap: Any, beside_truth: bool) -> Any:
+    """The fm_load_options of predictions. Beside a truth, some keywords describe that alone."""
+    without = ["predictions", *(_TRUTH_ALONE if beside_truth else ())]
+    options = keywords.options("fm_load_options", without)
+    options.predictions = True
+    for field in _WITH_PRED_FORM:
+        if (value := keywords.take(f"pred_{field}")) is not None:
+            set_field(options, field, value, f"pred_{field}")
+    if _asks_for_heatmaps(heatmap):
+        options.heatmap = ctypes.pointer(heatmap)
+    return options
+
+
+def tiling(keywords: Keywords) -> Any:
+    """The fm_tile_options, or None if the predictions are not of tiles."""
+    options = keywords.options("fm_tile_options")
+    return options if keywords.has("tiles", "tile_pattern", "tile_size", "tile_step") else None

@@ -1,0 +1,150 @@
+"""An fm_context for one piece of work: its threads and limits, its notes, and Ctrl-C."""
+
+from __future__ import annotations
+
+import ctypes
+import os
+import sys
+import threading
+import warnings
+from collections.abc import Iterator
+from types import FrameType
+from typing import Any
+
+from ._keywords import Keywords, whole
+from ._native import Handle, c, call, member, words_of
+from ._records import Record, record
+from .errors import NoteWarning
+
+_PACKAGE = os.path.dirname(__file__) + os.sep
+_Progress = ctypes.CFUNCTYPE(ctypes.c_bool)  # An fm_progress_fn that leaves its arguments unread.
+
+
+class Note(Record):
+    """Something that a call assumed or noticed."""
+
+    code: str
+    message: str
+
+
+def _watch_signals(raised: list[BaseException]) -> Iterator[bool]:
+    """Answers C's "shall I go on?", which gives Python's signal handlers their turn.
+
+    A function would meet KeyboardInterrupt on entry, before any `try`, and ctypes would swallow
+    it. A generator resumes inside its `try`.
+    """
+    while True:
+        try:
+            while True:
+                yield not raised
+        except GeneratorExit:
+            raise
+        except BaseException as error:
+            raised.append(error)
+
+
+def _warn(note: Note) -> None:
+    """Points the warning at the first caller outside this package."""
+    frame: FrameType | None = sys._getframe()
+    level = 1
+    while frame and frame.f_code.co_filename.startswith(_PACKAGE):
+        frame, level = frame.f_back, level + 1
+    warning = NoteWarning(note.message)
+    warning.code = note.code
+    warnings.warn(warning, stacklevel=level)
+
+
+class Session:
+    """Runs calls that take a context, one at a time. Each new note is kept, and warned of."""
+
+    def __init__(self, keywords: Keywords | None = None) -> None:
+        self.context = Handle.new(c.fm_context_new, c.fm_context_free)
+        self.lock = threading.RLock()
+        self.notes: list[Note] = []
+        self.quiet = False
+        self._raised: list[BaseException] = []
+        watch = _watch_signals(self._raised)
+        next(watch)
+        self._progress = _Progress(watch.__next__)
+        c.fm_context_set_progress(self.context, self._progress, None)
+        if keywords:
+            self.configure(keywords)
+
+    @classmethod
+    def of(cls, options: dict[str, Any]) -> Session:
+        """For a call that has no options but those of every call."""
+        keywords = Keywords(options)
+        session = cls(keywords)
+        keywords.finish()
+        return session
+
+    def configure(self, keywords: Keywords) -> None:
+        """Takes the options that every call has."""
+        self.quiet = keywords.take("quiet", self.quiet)
+        if (threads := keywords.take("threads")) is not None:
+            c.fm_context_set_threads(self.context, whole(threads, "threads", "unsigned"))
+        if (cpu := keywords.take("cpu")) is not None:
+            c.fm_context_set_cpu_level(self.context, member("fm_cpu_level", cpu, "cpu"))
+        for word, limit in words_of("fm_limit").items():
+            if word != "count" and (most := keywords.take(f"max_{word}")) is not None:
+                c.fm_context_set_limit(self.context, limit, whole(most, f"max_{word}", "uint64_t"))
+
+    def forget_notes(self) -> None:
+        """Starts a new list, so that a note which comes again is warned of again."""
+        with self.lock:
+            c.fm_context_clear_notes(self.context)
+            self.notes = []
+
+    def run(self, function: Any, *arguments: Any) -> None:
+        """Calls function(context, *arguments, err)."""
+        with self.lock:
+            try:
+                call(function, self.context, *arguments)
+            finally:
+                if self._raised:
+                    raise self._raised.pop() from None
+            while len(self.notes) < c.fm_context_note_count(self.context):
+                self.notes.append(record(Note, c.fm_context_note(self.context, len(self.notes))))
+                if not self.quiet:
+                    _warn(self.notes[-1])
+
+    def make(self, function: Any, free: Any, *arguments: Any, borrows: object = None) -> Handle:
+        """Calls a function that hands over an object after `arguments`."""
+        made = Handle(free, borrows=borrows)
+        self.run(function, *arguments, made.slot)
+        return made
+
+    def text(self, function: Any, *arguments: Any) -> str:
+        """Calls a function that hands over text."""
+        return self.make(function, c.fm_free, *arguments).text()
+
+
+class Rendered:
+    """A result that the library can write as text, JSON, CSV, Markdown, LaTeX or HTML.
+
+    `notes` lists what was assumed or noticed on the way to it.
+    """
+
+    _renderer: str
+
+    def __init__(self, session: Session, handle: Handle) -> None:
+        self._session = session
+        self._handle = handle
+        self.notes = list(session.notes)
+
+    def render(self, output: str = "text") -> str:
+        """As the command prints it: "text", "json", "csv", "markdown", "latex" or "html"."""
+        form = member("fm_output", output, "output")
+        return self._session.text(getattr(c, self._renderer), self._handle, form)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The command's JSON, in which an undefined figure is None."""
+        import json
+
+        return dict(json.loads(self.render("json")))
+
+    def __repr__(self) -> str:
+        return self.render().rstrip("\n")
+
+    def _repr_html_(self) -> str:
+        return self.render("html")

@@ -1,0 +1,343 @@
+"""Labels and predictions, from files or from arrays."""
+
+from __future__ import annotations
+
+import ctypes
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import Any, Union
+
+import numpy as np
+
+from ._arrays import Array, ArrayLike, as_array, borrow
+from ._filling import Arrays, holds_text, new_dataset, number_names
+from ._keywords import Keywords, whole
+from ._native import Handle, Path, c, call, decode, encode, member, texts, words_of
+from ._options import Thresholds, prediction_reading, tiling
+from ._records import R, Record, record
+from ._session import Session
+from .errors import ArgumentError
+
+
+class Image(Record):
+    """One of a dataset's images. Text that is not known is None, and such a size is 0."""
+
+    id: int | None
+    key: str | None
+    name: str | None
+    path: str | None
+    group: str | None
+    width: int
+    height: int
+    normalized: bool
+
+
+class Class(Record):
+    """One of a dataset's classes."""
+
+    id: int | None
+    name: str | None
+
+
+class Dataset:
+    """Labels or predictions, from load() or from_arrays(). It never changes.
+
+    Its length is its number of objects. The columns are read-only views of the library's memory,
+    with a row for each object; one that no object has is None.
+    """
+
+    def __init__(self, session: Session, handle: Handle, reading: Any = None) -> None:
+        self._session = session  # Knows the files that were read, and will not write over them.
+        self._handle = handle
+        self._reading = reading
+        self._info = c.fm_dataset_describe(handle)
+        self._columns = c.fm_dataset_columns(handle)
+        self.notes = list(session.notes)
+        self.source = decode(self._info.source)
+        self.format = decode(self._info.format)
+
+    @classmethod
+    def from_arrays(
+        cls,
+        images: ArrayLike = None,
+        boxes: ArrayLike = None,
+        classes: ArrayLike = None,
+        scores: ArrayLike = None,
+        *,
+        box_format: str = "xyxy",
+        normalized: bool = False,
+        masks: ArrayLike = None,
+        segmentations: Sequence[Any] | None = None,
+        areas: ArrayLike = None,
+        crowd: ArrayLike = None,
+        ignore: ArrayLike = None,
+        difficult: ArrayLike = None,
+        tracks: ArrayLike = None,
+        attributes: Mapping[str, ArrayLike] | None = None,
+        class_names: Mapping[int, str | None] | Sequence[str] | None = None,
+        image_ids: ArrayLike = None,
+        image_names: Sequence[str] | None = None,
+        image_sizes: ArrayLike = None,
+        image_groups: Sequence[str] | None = None,
+        counts: ArrayLike = None,
+        source: str | None = None,
+        **options: Any,
+    ) -> Dataset:
+        """Makes a dataset from lists, NumPy arrays or tensors, of any type and stride.
+
+        With a row for each object:
+            images: Its image's id or name. Without it, all are of one image.
+            boxes: In `box_format`: "xyxy", "xywh", "cxcywh", or "xy" for points. They are in
+                pixels, or in fractions of the image if `normalized`.
+            classes: Ids or names. `class_names` names the ids, as a dict or as a list from 0.
+            masks: (N, H, W) pixels, set from 0.5 up. Or `segmentations`, as COCO has them.
+            scores, areas, crowd, ignore, difficult, tracks: Numbers or flags.
+            attributes: Columns to slice results by, such as {"occluded": [0, 1, 0]}.
+
+        With a row for each image, so that the truth has those without objects too:
+            image_ids, image_names, image_groups: Either of the first two makes the list.
+            image_sizes: Width and height.
+            counts: Fruit that were counted but not marked.
+        """
+        keywords = Keywords(options)
+        session = Session(keywords)
+        keywords.finish()
+
+        given = [rows for rows in (boxes, masks, segmentations, images) if rows is not None]
+        arrays = Arrays(len(given[0]) if given else 0)
+        per_image = [rows for rows in (image_ids, image_names, counts) if rows is not None]
+        arrays.struct.image_count = len(per_image[0]) if per_image else int(images is None)
+        _place(arrays, images, image_ids, image_names)
+        arrays.image_texts("image_groups", image_groups)
+        arrays.image_column("image_sizes", image_sizes, 2)
+        arrays.image_column("counts", counts)
+
+        arrays.struct.normalized = normalized
+        arrays.boxes(boxes, box_format)
+        if masks is not None:
+            arrays.masks(masks)
+        if segmentations is not None:
+            arrays.segmentations(segmentations)
+        flags = {"crowd": crowd, "ignore": ignore, "difficult": difficult}
+        for field, values in {"scores": scores, "areas": areas, "tracks": tracks, **flags}.items():
+            arrays.column(field, values)
+        if attributes:
+            arrays.attributes(attributes)
+
+        handle = new_dataset()
+        _classify(handle, arrays, classes, class_names)
+        arrays.add_to(session, handle)
+        if source is not None:
+            call(c.fm_dataset_set_source, handle, encode(source))
+        session.run(c.fm_dataset_seal, handle)
+        return cls(session, handle)
+
+    def __len__(self) -> int:
+        return int(self._info.objects)
+
+    def __repr__(self) -> str:
+        info = self._info
+        origin = f" from {self.source!r}" if self.source else ""
+        return (
+            f"<Dataset{origin}: {info.images} images, {len(self)} objects, {info.classes} classes>"
+        )
+
+    @cached_property
+    def images(self) -> list[Image]:
+        """What `image_index` points into."""
+        return self._rows(Image, c.fm_dataset_image_at, self._info.images)
+
+    @cached_property
+    def classes(self) -> list[Class]:
+        """What `class_index` points into."""
+        return self._rows(Class, c.fm_dataset_class_at, self._info.classes)
+
+    @cached_property
+    def counts(self) -> list[Record]:
+        """Fruit that were counted but not marked: `image`, `class_index` and `count`."""
+        return self._rows(Record, c.fm_dataset_count_at, self._info.counts)
+
+    @cached_property
+    def attributes(self) -> list[Record]:
+        """What else is known of objects: `object`, `key` and `value`."""
+        return self._rows(Record, c.fm_dataset_attribute_at, self._info.attributes)
+
+    @cached_property
+    def shapes(self) -> list[Record]:
+        """The pieces of masks: `object`, and one of `polygon`, `ellipse`, `runs` and `rle`.
+
+        The last two come with the `window` that they cover: left, top, width and height.
+        """
+        shapes = (c.fm_dataset_shape_at(self._handle, i) for i in range(self._info.shapes))
+        return [self._shape(shape) for shape in shapes]
+
+    @property
+    def image_index(self) -> Array:
+        """Positions in `images`."""
+        return self._column("image", np.uint32)
+
+    @property
+    def class_index(self) -> Array:
+        """Positions in `classes`."""
+        return self._column("class_index", np.uint32)
+
+    @property
+    def boxes(self) -> Array:
+        """Left, top, width and height, which are fractions in an image that is `normalized`."""
+        return self._column("box", np.float64, 4)
+
+    @property
+    def scores(self) -> Array | None:
+        """NaN for an object without one."""
+        return self._column("score", np.float64) if self._columns.score else None
+
+    @property
+    def areas(self) -> Array | None:
+        """NaN stands for the box's."""
+        return self._column("area", np.float64) if self._columns.area else None
+
+    @property
+    def tracks(self) -> Array | None:
+        """-1 for none."""
+        return self._column("track", np.int64) if self._columns.track else None
+
+    def flag(self, name: str) -> Array:
+        """Whether each object is a "crowd", "ignore", "difficult" or a "point"."""
+        bit = member("fm_object_flag", name, "name")
+        flags = self._column("flags", np.uint8) if self._columns.flags else np.zeros(len(self), int)
+        return (flags & bit).astype(bool)
+
+    def to_dict(self) -> dict[str, Array]:
+        """Columns for pandas, with images and classes by name, or else by id."""
+        images = [image.name or image.key or image.id for image in self.images]
+        classes = [one.name or one.id for one in self.classes]
+        optional = {"score": self.scores, "area": self.areas, "track": self.tracks}
+        flags = {name: self.flag(name) for name in words_of("fm_object_flag")}
+        return {
+            "image": np.array(images, object)[self.image_index],
+            "class": np.array(classes, object)[self.class_index],
+            **dict(zip("xywh", self.boxes.T)),
+            **{name: column for name, column in optional.items() if column is not None},
+            **{name: column for name, column in flags.items() if column.any()},
+        }
+
+    def _rows(self, kind: type[R], function: Any, count: int) -> list[R]:
+        return [record(kind, function(self._handle, index)) for index in range(count)]
+
+    def _column(self, field: str, dtype: Any, *width: int) -> Array:
+        return borrow(getattr(self._columns, field), dtype, (len(self), *width), self._handle)
+
+    def _shape(self, shape: Any) -> Record:
+        made = Record(object=shape.object)
+        for kind, dtype in (("polygon", np.float64), ("ellipse", np.float64), ("runs", np.uint32)):
+            if getattr(shape, kind):
+                made[kind] = borrow(getattr(shape, kind), dtype, (shape.count,), self._handle)
+        # Read as a pointer, because the string need not end in NUL.
+        if rle := ctypes.c_void_p.from_buffer(shape, c.fm_shape_data.rle.offset).value:
+            made["rle"] = ctypes.string_at(rle, shape.count)
+        if shape.width:
+            made["window"] = (shape.left, shape.top, shape.width, shape.height)
+        return made
+
+
+Source = Union[Dataset, Path]
+
+
+def _place(arrays: Arrays, images: ArrayLike, ids: ArrayLike, names: Sequence[str] | None) -> None:
+    """Lists the images, and gives each object its own."""
+    images = None if images is None else as_array(images)
+    if images is not None and holds_text(images):
+        names, positions = number_names(images, [] if names is None else list(names))
+        arrays.struct.image_count = len(names)
+        arrays.column("image_indices", positions)
+    elif images is not None and images.size and ids is None and arrays.struct.image_count:
+        raise ArgumentError("`images` holds ids, so the list of images needs `image_ids`")
+    elif images is not None:
+        arrays.column("images", images if images.size else [])
+    arrays.image_column("image_ids", ids)
+    arrays.image_texts("image_names", names)
+
+
+def _classify(
+    dataset: Handle,
+    arrays: Arrays,
+    classes: ArrayLike,
+    names: Mapping[int, str | None] | Sequence[str] | None,
+) -> None:
+    """Declares the classes, and gives each object its own."""
+    named = dict(names if isinstance(names, Mapping) else enumerate([] if names is None else names))
+    classes = None if classes is None else as_array(classes)
+    if classes is None or holds_text(classes):
+        listed = [str(name) for name in named.values()]
+        if classes is not None:
+            listed, classes = number_names(classes, listed)
+        arrays.struct.class_names, arrays.struct.class_name_count = texts(listed), len(listed)
+    else:
+        for class_id, name in named.items():
+            number = whole(class_id, "class_names", "int64_t")
+            call(c.fm_dataset_add_class, dataset, number, name and encode(name))
+    arrays.column("classes", classes if classes is None or classes.size else [])
+
+
+def read(session: Session, source: Source, reading: Any, tiles: Any = None) -> Dataset:
+    """Loads what is not loaded yet, and merges its tiles if asked to."""
+    if not isinstance(source, Dataset):
+        handle = session.make(c.fm_dataset_load, c.fm_dataset_free, encode(source), reading)
+        source = Dataset(session, handle, reading)
+    if tiles is None:
+        return source
+    merged = session.make(c.fm_tiles_merge, c.fm_dataset_free, source._handle, tiles)
+    return Dataset(session, merged)
+
+
+def session_for(source: Source, keywords: Keywords) -> Session:
+    """For a call that writes files: the session that read the source, which spares its files."""
+    if not isinstance(source, Dataset):
+        return Session(keywords)
+    source._session.configure(keywords)
+    source._session.forget_notes()
+    return source._session
+
+
+def _reading_of(options: Mapping[str, Any]) -> tuple[Session, Any, Any]:
+    keywords = Keywords(options)
+    session = Session(keywords)
+    heatmap = Thresholds(session, keywords).take_heatmap()
+    reading = prediction_reading(keywords, heatmap, beside_truth=False)
+    reading.predictions = bool(keywords.take("predictions", reading.heatmap))
+    tiles = tiling(keywords)
+    keywords.finish()
+    return session, reading, tiles
+
+
+def load(path: Path, **options: Any) -> Dataset:
+    """Reads a file, a folder or a data.yaml, whose format is recognised from its content.
+
+    The keywords are the command's flags for reading, heatmaps and tiles: `split`, `images`,
+    `image_size`, `names`, `format`, `columns`, `sigma`, ... Give `predictions=True` for a model's
+    output, and `skip_shapes=True` for speed if boxes are enough.
+    """
+    session, reading, tiles = _reading_of(options)
+    return read(session, path, reading, tiles)
+
+
+def loads(content: bytes | str, name: str | None = None, **options: Any) -> Dataset:
+    """As load(), for the content of one file. `name` stands for its path."""
+    session, reading, tiles = _reading_of(options)
+    data = content.encode() if isinstance(content, str) else bytes(content)
+    arguments = (name and encode(name), data, len(data), reading)
+    handle = session.make(c.fm_dataset_load_memory, c.fm_dataset_free, *arguments)
+    return read(session, Dataset(session, handle, reading), reading, tiles)
+
+
+def merge_tiles(tiled: Dataset, **options: Any) -> Dataset:
+    """Puts together the tiles of large photos, as `tiles` or `tile_pattern` places them."""
+    keywords = Keywords(options)
+    session, tiles = Session(keywords), keywords.options("fm_tile_options")
+    keywords.finish()
+    return read(session, tiled, None, tiles)
+
+
+def formats() -> list[Record]:
+    """The formats that can be read: `name`, `summary` and `extensions`."""
+    return [record(Record, c.fm_format_at(index)) for index in range(c.fm_format_count())]
