@@ -68,7 +68,7 @@ def test_tuning_equals_an_exhaustive_search(cli, tmp_path, aim, seed):
 
 
 @pytest.mark.parametrize("aim", AIMS)
-@pytest.mark.parametrize(("size", "flags"), [(1, [])])
+@pytest.mark.parametrize(("size", "flags"), [(1, []), (2, ["--group-by", "tree[0-9]+"])])
 def test_each_fold_is_judged_by_the_others(cli, tmp_path, aim, size, flags):
     it = Detector(tmp_path, 7)
     kept, fold_errors = [], 0
@@ -161,6 +161,7 @@ def test_peak_thresholds_equal_an_exhaustive_search(cli, tmp_path):
     assert model["f1"] == tuned["fitted"]["f1"]
     images = cli.json("peaks", "maps", *flags, cwd=tmp_path)["images"]
     assert sum(image["count"] for image in images) == model["tp"] + model["fp"]
+    assert cli.json("count", "maps", *flags, cwd=tmp_path)["total"] == model["tp"] + model["fp"]
 
 
 @pytest.mark.parametrize(
