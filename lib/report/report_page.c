@@ -11,13 +11,14 @@ enum { MOST_LISTED_DETECTIONS = 25000 }; /* About 3 MB of CSV. */
 typedef struct yardstick {
     const char *name, *best;
     size_t offset; /* In fm_summary. */
+    fm_metric metric;
     double sign;
 } yardstick;
 
 static const yardstick yardsticks[] = {
-    {"AP", "highest", offsetof(fm_summary, ap), 1},
-    {"F1", "highest", offsetof(fm_summary, pooled.f1), 1},
-    {"count error (MAE)", "lowest", offsetof(fm_summary, count.mae), -1},
+    {"AP", "highest", offsetof(fm_summary, ap), FM_METRIC_AP, 1},
+    {"F1", "highest", offsetof(fm_summary, pooled.f1), FM_METRIC_F1, 1},
+    {"count error (MAE)", "lowest", offsetof(fm_summary, count.mae), FM_METRIC_MAE, -1},
 };
 
 static double measure(const yardstick *by, const fm_model *model)
@@ -48,13 +49,25 @@ static const fm_model *best_but(const fm_report *report, const yardstick *by, co
     return best;
 }
 
+static void describe_alone(fm_document *document, const fm_report *report, const yardstick *by)
+{
+    const fm_model *model = report->models;
+    fm_buffer *sentence = fm_document_sentence(document, "The %s of %s is %.3f", by->name,
+                                               model->name, measure(by, model));
+    const fm_comparison *comparison = report->findings.comparison;
+    const fm_interval ci =
+        comparison ? fm_comparison_figure(comparison, 0, by->metric).ci : (fm_interval){NAN, NAN};
+    if (!isnan(ci.low))
+        fm_buffer_printf(sentence, ", %g%% interval [%.3f, %.3f]",
+                         100 * fm_model_method(model)->options->level, ci.low, ci.high);
+    fm_buffer_put_char(sentence, '.');
+}
+
 static void describe_ranking(fm_document *document, const yardstick *by, const fm_model *best,
                              const fm_model *second)
 {
     const double top = measure(by, best);
-    if (!second)
-        fm_document_sentence(document, "The %s of %s is %.3f.", by->name, best->name, top);
-    else if (measure(by, second) == top)
+    if (measure(by, second) == top)
         fm_document_sentence(document, "%s and %s share the %s %s, %.3f.", best->name, second->name,
                              by->best, by->name, top);
     else
@@ -88,7 +101,10 @@ static void describe_answer(fm_document *document, const fm_report *report)
         return;
     }
     const fm_model *second = best_but(report, by, best);
-    describe_ranking(document, by, best, second);
+    if (second)
+        describe_ranking(document, by, best, second);
+    else
+        describe_alone(document, report, by);
     if (second && report->findings.comparison)
         fm_comparison_put_verdict(report->findings.comparison, (size_t)(best - report->models),
                                   (size_t)(second - report->models),

@@ -92,8 +92,11 @@ def test_plots_that_need_scores_are_left_out_without_them(cli, tmp_path):
     assert not plots & {"precision-recall", "f1-confidence", "bias-confidence", "reliability"}
 
 
-def test_the_page_says_whether_the_lead_is_real(cli, tmp_path):
+def test_the_page_leads_with_how_sure_the_answer_is(cli, tmp_path):
     truth, first, second = orchard(tmp_path, 2, ["a"], [f"{i}.png" for i in range(30)])
+    (model,) = cli.json("eval", truth, first, "--bootstrap", 1000, "--report", tmp_path)["models"]
+    answer = "is {:.3f}, 95% interval [{:.3f}, {:.3f}].".format(model["ap"], *model["ap_ci"])
+    assert answer in (tmp_path / "report.html").read_text()
     shutil.copy(first, tmp_path / "twin.json")
     for rival, verdict in [
         (second, "m0 is better than m1"),
