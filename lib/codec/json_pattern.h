@@ -17,7 +17,7 @@ typedef enum fm_json_field {
     FM_FIELD_NUMBERS, /* A number, or a list of them in cells that follow one another. */
 } fm_json_field;
 
-enum { FM_JSON_MOST_FIELDS = 16, FM_JSON_NO_CELL = FM_PATTERN_STEPS };
+enum { FM_JSON_MOST_FIELDS = 24, FM_JSON_NO_CELL = FM_PATTERN_STEPS };
 
 typedef struct fm_json_fields {
     const char *const *names;

@@ -18,6 +18,8 @@ static fm_confidence recognize_coco(const fm_sample *sample)
                      !!fm_sample_member(sample, "category_id") + !!fm_sample_member(sample, "bbox");
     if (keys >= 2)
         return FM_CERTAIN;
+    if (list && fm_sample_member(sample, "bbox") == '[')
+        return FM_LIKELY;
     if (list) {
         const bool long_record = fm_sample_member(sample, "segmentation");
         return is_empty_list(sample) || long_record ? FM_POSSIBLE : FM_FOREIGN;
@@ -38,6 +40,8 @@ static fm_status read_coco(fm_input *input, fm_dataset *dataset, fm_error *err)
     } else {
         dataset->traits |= FM_TRAIT_IMAGES_PARTIAL;
         fm_coco_read_records(input, &json, dataset, NULL);
+        if (json.status == FM_OK)
+            fm_json_adopt(&json, fm_coco_check_unclassed(input, dataset, err));
     }
     const fm_status status = fm_json_finish(&json);
     fm_json_release(&json);

@@ -13,6 +13,9 @@ typedef FM_VECTOR(int64_t) fm_coco_numbers;
 void fm_coco_read_records(const fm_input *input, fm_json *json, fm_dataset *dataset,
                           fm_coco_numbers *ids);
 
+/* Records may all lack a category, and are then of one class; refuses them if only some do. */
+fm_status fm_coco_check_unclassed(const fm_input *input, fm_dataset *dataset, fm_error *err);
+
 /* Reads a file that is an object of images, categories and annotations. */
 void fm_coco_read_dataset(const fm_input *input, fm_json *json, fm_dataset *dataset);
 

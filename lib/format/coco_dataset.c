@@ -275,19 +275,21 @@ static bool tally_annotation_ids(const catalog *self)
     return true;
 }
 
-static fm_status tidy(const catalog *self, bool is_truth, fm_error *err)
+static fm_status tidy(const catalog *self, const fm_input *input, fm_error *err)
 {
     if (!self->has_annotations)
         return fm_refuse(err, self->place,
                          "there are no \"annotations\"; give the file that holds the labels, or "
                          "add an empty list if the images hold nothing");
     FM_TRY(check_images(self, err));
+    FM_TRY(fm_coco_check_unclassed(input, self->dataset, err));
     if (self->quoted_image_ids >= self->dataset->images.count)
         FM_TRY(fm_allocated(restore_quoted_ids(self->dataset), err));
     if (self->categories.count > 0) {
         FM_TRY(check_categories(self, err));
         FM_TRY(fm_allocated(order_classes(self), err));
     }
+    const bool is_truth = !input->options->predictions && !self->dataset->objects.score;
     return fm_allocated(!is_truth || tally_annotation_ids(self), err);
 }
 
@@ -311,7 +313,7 @@ void fm_coco_read_dataset(const fm_input *input, fm_json *json, fm_dataset *data
             fm_json_skip(json);
     }
     if (fm_json_finish(json) == FM_OK)
-        fm_json_adopt(json, tidy(&self, !input->options->predictions, json->err));
+        fm_json_adopt(json, tidy(&self, input, json->err));
 
     fm_free(self.categories.at);
     fm_free(self.annotation_ids.at);

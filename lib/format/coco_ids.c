@@ -2,7 +2,7 @@
 
 #include "codec/number.h"
 #include "dataset/lookup.h"
-#include "format/json_common.h"
+#include "format/coco.h"
 
 void fm_coco_set_id(fm_coco_id *id, fm_span text)
 {
@@ -72,14 +72,27 @@ uint32_t fm_coco_image_by_text(fm_json *json, fm_dataset *dataset, const fm_coco
     return fm_dataset_set_text(dataset, &dataset->images.at[index].name, name) ? index : FM_NONE;
 }
 
-uint32_t fm_coco_class_by_text(fm_json *json, fm_dataset *dataset,
-                               const fm_coco_reference *category)
+uint32_t fm_coco_class_by_text(fm_dataset *dataset, const fm_coco_reference *category)
 {
     if (category->id.kind == FM_COCO_NUMBER)
         return fm_json_class(dataset, category->id.number, category->name);
     if (category->id.kind == FM_COCO_TEXT)
         return fm_dataset_class_with_name(dataset, category->id.text);
-    if (category->name.length == 0)
-        fm_json_refuse(json, "it has no category_id; give one to each record");
     return fm_dataset_class_with_name(dataset, category->name);
+}
+
+fm_status fm_coco_check_unclassed(const fm_input *input, fm_dataset *dataset, fm_error *err)
+{
+    const uint32_t unnamed = fm_map_get(&dataset->class_by_name, FM_NO_TEXT);
+    if (unnamed == FM_NONE)
+        return FM_OK;
+    if (dataset->classes.count == 1) {
+        dataset->traits |= FM_TRAIT_ONE_UNNAMED_CLASS;
+        return FM_OK;
+    }
+    size_t first = 0;
+    while (first < dataset->objects.count && dataset->objects.class_index[first] != unnamed)
+        first++;
+    return fm_refuse(err, fm_input_place(input, 0),
+                     "record %zu has no category_id; give one to each", first + 1);
 }

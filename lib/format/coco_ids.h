@@ -35,8 +35,7 @@ typedef struct fm_coco_guesses {
 /* These add what is new, and give FM_NONE after a failure. */
 uint32_t fm_coco_image_by_text(fm_json *json, fm_dataset *dataset, const fm_coco_reference *image,
                                uint32_t guess);
-uint32_t fm_coco_class_by_text(fm_json *json, fm_dataset *dataset,
-                               const fm_coco_reference *category);
+uint32_t fm_coco_class_by_text(fm_dataset *dataset, const fm_coco_reference *category);
 
 FM_INLINE uint32_t fm_coco_image(fm_json *json, fm_dataset *dataset, const fm_coco_reference *image,
                                  fm_coco_guesses *guesses)
@@ -50,12 +49,12 @@ FM_INLINE uint32_t fm_coco_image(fm_json *json, fm_dataset *dataset, const fm_co
     return *guess;
 }
 
-FM_INLINE uint32_t fm_coco_class(fm_json *json, fm_dataset *dataset,
-                                 const fm_coco_reference *category, fm_coco_guesses *guesses)
+FM_INLINE uint32_t fm_coco_class(fm_dataset *dataset, const fm_coco_reference *category,
+                                 fm_coco_guesses *guesses)
 {
     const int64_t id = category->id.number;
     if (category->id.kind != FM_COCO_NUMBER || category->name.length > 0)
-        return fm_coco_class_by_text(json, dataset, category);
+        return fm_coco_class_by_text(dataset, category);
     uint32_t *guess = &guesses->class_by_id[(uint64_t)id % FM_COCO_CLASS_GUESSES];
     if (*guess >= dataset->classes.count || dataset->classes.at[*guess].id != id ||
         !(dataset->classes.at[*guess].flags & FM_CLASS_HAS_ID))

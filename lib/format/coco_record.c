@@ -24,13 +24,22 @@ enum {
     TRACK_ID,
     ATTRIBUTES,
     POLY,
-    CONFIDENCE
+    /* Home-made results have these in place of "score", "file_name" and "category_id". */
+    CONFIDENCE,
+    CONF,
+    IMAGE,
+    FILENAME,
+    CLASS,
+    CLASS_ID,
+    CATEGORY,
+    LABEL
 };
 
-static const char *const KEYS[] = {"image_id",   "category_id",   "bbox",       "score",
-                                   "id",         "area",          "iscrowd",    "segmentation",
-                                   "file_name",  "category_name", "ignore",     "track_id",
-                                   "attributes", "poly",          "confidence", NULL};
+static const char *const KEYS[] = {
+    "image_id",   "category_id",  "bbox",       "score",         "id",     "area",
+    "iscrowd",    "segmentation", "file_name",  "category_name", "ignore", "track_id",
+    "attributes", "poly",         "confidence", "conf",          "image",  "filename",
+    "class",      "class_id",     "category",   "label",         NULL};
 
 enum { CACHE_LINE_BYTES = 64 };
 
@@ -114,6 +123,27 @@ static void read_member_of_truth(fm_json *json, fm_dataset *dataset, fm_object *
         fm_json_keep_attribute(json, dataset, member.name);
 }
 
+/* It counts only if the record lacks the member that it stands for. */
+static void read_stand_in(fm_json *json, reader *self, fm_dataset *dataset, record *row,
+                          fm_json_member member)
+{
+    const fm_span text = self->is_truth ? fm_json_keep_attribute(json, dataset, member.name)
+                                        : fm_json_text_or_skip(json);
+    if (text.length == 0)
+        return;
+    if (member.key <= CONF) {
+        if (!self->is_truth && isnan(row->object.score) &&
+            !fm_number_parse(text, &row->object.score))
+            fm_json_refuse(json, "'%.*s' is no score; give a finite number, or drop the record",
+                           FM_QUOTE(text));
+    } else if (member.key <= FILENAME) {
+        if (row->image.name.length == 0)
+            row->image.name = fm_json_hold_text(json, &self->file_name, text);
+    } else if (row->category.id.kind == FM_COCO_NO_ID) {
+        fm_coco_set_id(&row->category.id, fm_json_hold_text(json, &self->category_id, text));
+    }
+}
+
 static void read_member(fm_json *json, reader *self, fm_dataset *dataset, record *row,
                         fm_json_member member)
 {
@@ -150,16 +180,26 @@ static void read_member(fm_json *json, reader *self, fm_dataset *dataset, record
         read_attributes(json, dataset, row);
         break;
     default:
-        if (self->is_truth)
+        if (member.key >= CONFIDENCE)
+            read_stand_in(json, self, dataset, row, member);
+        else if (self->is_truth)
             read_member_of_truth(json, dataset, &row->object, member);
-        else if (member.key == CONFIDENCE && isnan(row->object.score))
-            row->object.score = fm_json_finite_or_nan(json);
         else
             fm_json_skip(json);
     }
 }
 
 /* ---- Records */
+
+/* A box from a mask is in that mask's pixels, so the join must hear of the mask's size. */
+static void size_image_by_mask(fm_dataset *dataset, uint32_t image)
+{
+    const fm_window window = dataset->shapes.at[dataset->shapes.count - 1].window;
+    if (image != FM_NONE && dataset->images.at[image].width == 0) {
+        dataset->images.at[image].width = window.width;
+        dataset->images.at[image].height = window.height;
+    }
+}
 
 /* The box and, unless one is given, the area of a record that has only an outline. */
 static void measure_outline(fm_json *json, reader *self, fm_dataset *dataset, record *row)
@@ -172,6 +212,8 @@ static void measure_outline(fm_json *json, reader *self, fm_dataset *dataset, re
     }
     if (!fm_json_enclose(json, dataset, &self->room.mask, &row->object))
         fm_json_refuse(json, "it has neither a bbox nor a segmentation; give it one, or drop it");
+    else if (!self->all_ids)
+        size_image_by_mask(dataset, row->object.image);
     if (self->skip_shapes)
         fm_json_drop_shapes(dataset);
 }
@@ -212,7 +254,7 @@ FM_INLINE void resolve(fm_json *json, reader *self, fm_dataset *dataset, record 
                           row->id.kind != FM_COCO_NUMBER || FM_PUSH(self->ids, row->id.number));
     }
     row->object.image = fm_coco_image(json, dataset, &row->image, &self->guesses);
-    row->object.class_index = fm_coco_class(json, dataset, &row->category, &self->guesses);
+    row->object.class_index = fm_coco_class(dataset, &row->category, &self->guesses);
 }
 
 static void read_record(fm_json *json, fm_dataset *dataset, void *state)

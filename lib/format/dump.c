@@ -19,10 +19,8 @@ static bool is_bare(const fm_dump *dump)
 static void read_windows_path(fm_dump *dump, frame *read)
 {
     fm_json *json = &dump->json;
-    fm_buffer_truncate(&dump->image, 0);
-    fm_buffer_put_span(&dump->image, fm_json_raw_string(json));
-    fm_coco_set_id(&read->image, fm_buffer_span(&dump->image));
-    if (fm_json_allocated(json, !dump->image.failed) && json->status == FM_OK)
+    fm_coco_set_id(&read->image, fm_json_hold_text(json, &dump->image, fm_json_raw_string(json)));
+    if (json->status == FM_OK)
         fm_json_adopt(json, fm_text_check(read->image.text, FM_NOWHERE, json->err));
 }
 
@@ -128,10 +126,7 @@ static void read_named_frames(fm_dump *dump)
     fm_json *json = &dump->json;
     for (fm_json_member it = fm_json_members(fm_json_no_names); fm_json_next_member(json, &it);) {
         fm_coco_id image;
-        fm_buffer_truncate(&dump->image, 0);
-        fm_buffer_put_span(&dump->image, it.name);
-        fm_json_allocated(json, !dump->image.failed);
-        fm_coco_set_id(&image, fm_buffer_span(&dump->image));
+        fm_coco_set_id(&image, fm_json_hold_text(json, &dump->image, it.name));
         read_frame(dump, image, true);
     }
 }

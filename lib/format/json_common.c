@@ -23,13 +23,18 @@ char fm_sample_member(const fm_sample *sample, const char *name)
     return '\0';
 }
 
+fm_span fm_json_hold_text(fm_json *json, fm_buffer *room, fm_span text)
+{
+    fm_buffer_truncate(room, 0);
+    fm_buffer_put_span(room, text);
+    fm_json_allocated(json, !room->failed);
+    return fm_buffer_span(room);
+}
+
 fm_span fm_json_copy_text(fm_json *json, fm_buffer *text)
 {
-    fm_buffer_truncate(text, 0);
-    if (!fm_json_null(json))
-        fm_buffer_put_span(text, fm_json_scalar(json));
-    fm_json_allocated(json, !text->failed);
-    return fm_buffer_span(text);
+    return fm_json_hold_text(json, text,
+                             fm_json_null(json) ? fm_span_of("") : fm_json_scalar(json));
 }
 
 uint32_t fm_json_side(fm_json *json)

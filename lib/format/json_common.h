@@ -13,6 +13,9 @@ bool fm_sample_opens_with(const fm_sample *sample, char bracket);
 /* The first byte of the value of the first member with this name, at any depth; 0 if none. */
 char fm_sample_member(const fm_sample *sample, const char *name);
 
+/* Makes text outlast the reader's next call, by copying it to `room`. */
+fm_span fm_json_hold_text(fm_json *json, fm_buffer *room, fm_span text);
+
 /* ---- Reading. Each of these takes the next value, and takes null for an empty one. */
 
 /* Replaces the buffer's contents with a scalar's text, and returns them. */

@@ -67,6 +67,11 @@ def test_not_a_number_is_refused(cli, save):
     assert "record 2" in cli.refusal("eval", *save(truth_of(row(A)), found))
 
 
+def test_a_mask_of_another_size_gives_no_box(cli, save):
+    found = [row([], score=0.9, segmentation={"size": [40, 50], "counts": [0, 2000]})]
+    assert "50" in cli.refusal("eval", *save(truth_of(row(A)), found))
+
+
 def test_stems_that_are_also_other_ids_need_their_file_names(cli, save, score):
     truth = truth_of(row(A), row(B, image_id=2), images=("0002.jpg", "0001.jpg"))
     found = [row(B, score=0.9), row(A, image_id=2, score=0.9)]

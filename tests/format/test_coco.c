@@ -125,6 +125,21 @@ TEST(sahi_names_its_classes)
     REQUIRE(loaded->objects.score[0] == 0.5);
 }
 
+TEST(home_made_results_have_other_keys_or_no_classes)
+{
+    options.predictions = true;
+    REQUIRE_OK(load("[{'image': 'a.jpg', 'label': 'pear', 'conf': 0.5, " A "}]"));
+    ck_assert_str_eq(image_of(0), "a.jpg");
+    ck_assert_str_eq(class_of(0), "pear");
+    REQUIRE(loaded->objects.score[0] == 0.5);
+    REQUIRE_OK(load("[{'class': 7, 'conf': 0.5, 'score': 0.25, " IDS ", 'label': 8, " A "}]"));
+    ck_assert_str_eq(class_of(0), "1");
+    REQUIRE(loaded->objects.score[0] == 0.25);
+    REQUIRE_OK(load("[{'image_id': 1, " A "}]"));
+    REQUIRE(loaded->traits & FM_TRAIT_ONE_UNNAMED_CLASS);
+    REQUIRE_REFUSAL("[{'image_id': 1, 'conf': NaN, " A "}]", "no score");
+}
+
 TEST(bad_records_are_refused_by_number)
 {
     REQUIRE_REFUSAL("[" ROW(A) ",\n" ROW("'bbox': [NaN, NaN, NaN, NaN]") "]",
@@ -136,7 +151,7 @@ TEST(bad_records_are_refused_by_number)
     REQUIRE_REFUSAL("[" ROW("'score': 1") "]", "neither a bbox");
     REQUIRE_REFUSAL("[" ROW("'segmentation': {'size': [4, 5], 'counts': [5, 2]}") "]", "a.json:1");
     REQUIRE_REFUSAL("[{'image_id': null, 'category_id': 1, " A "}]", "no image_id");
-    REQUIRE_REFUSAL("[{'image_id': 1, " A "}]", "no category_id");
+    REQUIRE_REFUSAL("[" ROW(A) ", {'image_id': 1, " A "}]", "record 2 has no category_id");
     REQUIRE_REFUSAL("[" ROW(A), "cut short");
     REQUIRE_REFUSAL(TRUTH(ROW(A) ", {'image_id': 2, 'category_id': 1, " A "}"),
                     "annotation 2 has image_id 2");
