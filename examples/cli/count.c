@@ -49,7 +49,9 @@ static const cli_flag manifest_flags[] = {
      OPTION(missing_side)},
     {"repeated-side", "refuse|sum|mean|max", "For several images of one side. Default refuse.",
      OPTION(repeated_side)},
-    {"absent-as-zero", NULL, "An image of the manifest that the predictions lack has no fruit.",
+    {"absent-as-zero", NULL,
+     "An image of the manifest that the predictions lack has no fruit. The default for lists of "
+     "detections that leave out such images.",
      OPTION(absent_as_zero)},
     {"skip-unknown-images", NULL, "Leave out predicted images that the manifest lacks.",
      OPTION(skip_unknown_images)},

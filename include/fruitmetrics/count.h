@@ -45,7 +45,9 @@ typedef struct fm_count_options {
     const char *encoding;    /* The manifest's. */
     fm_missing_side missing_side;
     fm_repeated_side repeated_side;
-    bool absent_as_zero;      /* An image of the manifest that the predictions lack has no fruit. */
+    /* An image of the manifest that a list of detections lacks has no fruit. One that maps, masks,
+     * counts, videos or a dataset with empty images lack is refused, unless this is set. */
+    bool absent_as_zero;
     bool skip_unknown_images; /* Leave out predicted images that the manifest lacks. */
 } fm_count_options;
 

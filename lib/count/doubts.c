@@ -160,7 +160,7 @@ static fm_status doubt_line(fm_context *context, const fm_model *model, fm_error
         return fm_context_add_note(context, err, "weak-calibration",
                                    "machine counts say little about the hand counts (slope %.2f, "
                                    "r2 %.2f); check that the two tables mean the same trees",
-                                   fm_moments_slope(moments), fm_moments_r2(moments));
+                                   fm_moments_slope(moments), fmax(0, fm_moments_r2(moments)));
     return FM_OK;
 }
 

@@ -2,15 +2,14 @@
  * missing or shown twice would move that sum by half, so it is refused unless a rule is named. */
 #include "count/counts.h"
 #include "count/sheet.h"
-#include "dataset/lookup.h"
+#include "dataset/manifest.h"
 
-#define IMAGE_HEADINGS "image|imagename|imagefile|imageid|filename|file|photo|picture|video|name"
 #define SIDE_HEADINGS "side|view|face"
 
 enum { IMAGE_COLUMN, SIDE_COLUMN };
 
 static const fm_oddity absent_image = {"absent-image", "images of the manifest without predictions",
-                                       "they count as 0"};
+                                       "they count as 0, so check that the model was run on them"};
 static const fm_oddity unlisted_image = {"unlisted-image", "images that the manifest lacks",
                                          "they are left out of the trees and the total"};
 static const fm_oddity short_of_sides = {"missing-side", "trees that lack a side",
@@ -34,6 +33,7 @@ typedef struct rollup {
     fm_csv csv;
     fm_sheet sheet;
     bool *listed; /* For each image. */
+    bool absent_as_zero;
     FM_VECTOR(view) views;
     fm_names side_names; /* The parent of a side is its tree. */
     FM_VECTOR(side) sides;
@@ -57,7 +57,7 @@ static fm_status find_image(rollup *all, size_t line, uint32_t *image)
     if (*image == FM_SEVERAL)
         return fm_refuse(err, place, "several images are called \"%.*s\"; give its folder too",
                          FM_QUOTE(name));
-    if (*image == FM_NONE && !all->counting->options->absent_as_zero)
+    if (*image == FM_NONE && !all->absent_as_zero)
         return fm_refuse(
             err, place,
             "the predictions lack image \"%.*s\"; correct its name or run the detector "
@@ -135,7 +135,7 @@ static fm_status read_manifest(rollup *all)
     const fm_count_options *options = all->counting->options;
     const fm_trees_options columns = {.tree_column = options->tree_column};
     const fm_sheet_extra extras[] = {
-        [IMAGE_COLUMN] = {.usual = IMAGE_HEADINGS}, [SIDE_COLUMN] = {.usual = SIDE_HEADINGS}};
+        [IMAGE_COLUMN] = {.usual = FM_IMAGE_HEADINGS}, [SIDE_COLUMN] = {.usual = SIDE_HEADINGS}};
     fm_error *err = all->counting->err;
     FM_TRY(
         fm_csv_load(all->counting->context, options->manifest, options->encoding, &all->csv, err));
@@ -271,6 +271,21 @@ static fm_status add_up(const rollup *all)
     return FM_OK;
 }
 
+/* A list of detections leaves out the images in which nothing was found. Maps, masks and counts do
+ * not, nor does a dataset that is seen to hold such an image: what they lack was never looked at.
+ */
+static bool omits_empty_images(const fm_dataset *predictions)
+{
+    if ((predictions->traits & FM_TRAIT_MAPS) || predictions->counts.count > 0 ||
+        fm_dataset_has_format(predictions, "mask"))
+        return false;
+    for (size_t i = 0; i < predictions->images.count; i++) {
+        if (fm_objects_in_image(predictions, i) == 0)
+            return false;
+    }
+    return true;
+}
+
 static fm_status roll_up(rollup *all)
 {
     const fm_counting *counting = all->counting;
@@ -279,6 +294,9 @@ static fm_status roll_up(rollup *all)
     FM_TRY(fm_allocated(all->listed && counting->counts->trees.file &&
                             fm_lookup_make(&all->lookup, all->images),
                         counting->err));
+    const bool by_video = counting->counts->min_frames > 0;
+    all->absent_as_zero = counting->options->absent_as_zero ||
+                          (!by_video && omits_empty_images(counting->predictions));
     FM_TRY(read_manifest(all));
     FM_TRY(check_images(all));
     FM_TRY(check_sides(all));

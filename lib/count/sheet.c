@@ -2,9 +2,7 @@
 
 #include <math.h>
 
-#define TREE_HEADINGS "tree|treeid|treename|treeno|treenumber|plant|plantid|vine|vineid|plot|plotid"
-#define ROW_HEADINGS "row|rowid|rowname|rowno|rownumber"
-#define BLOCK_HEADINGS "block|blockid|blockname|blockno|blocknumber"
+#include "dataset/manifest.h"
 
 enum { MOST_COLUMNS = FM_SHEET_MOST_PARTS + 2 + FM_SHEET_MOST_EXTRAS, LONGEST_HEADINGS = 512 };
 
@@ -54,7 +52,7 @@ static fm_status want_parts(fm_sheet *sheet, const char *named, wanted_column *w
                            FM_SHEET_MOST_PARTS);
         const size_t i = sheet->part_count++;
         wanted[i] =
-            want(part, rest.length ? NULL : TREE_HEADINGS, "--tree-column", &sheet->parts[i]);
+            want(part, rest.length ? NULL : FM_TREE_HEADINGS, "--tree-column", &sheet->parts[i]);
         wanted[i].may_lack = false;
     }
     return FM_OK;
@@ -68,8 +66,8 @@ fm_status fm_sheet_open(fm_sheet *sheet, fm_csv *csv, const fm_trees_options *op
     FM_TRY(want_parts(sheet, options->tree_column, wanted, err));
 
     size_t count = sheet->part_count;
-    const fm_sheet_extra places[] = {{ROW_HEADINGS, options->row_column, "--row-column"},
-                                     {BLOCK_HEADINGS, options->block_column, "--block-column"}};
+    const fm_sheet_extra places[] = {{FM_ROW_HEADINGS, options->row_column, "--row-column"},
+                                     {FM_BLOCK_HEADINGS, options->block_column, "--block-column"}};
     for (size_t i = 0; i < FM_LENGTH(places); i++) {
         wanted[count] = want_extra(places[i], i == 0 ? &sheet->row : &sheet->block);
         wanted[count++].may_lack |= options->hand; /* The machine's table says where trees stand. */

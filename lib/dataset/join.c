@@ -4,6 +4,7 @@
 
 static fm_status run_steps(fm_joining *joining)
 {
+    FM_TRY(fm_join_doubt_order(joining));
     FM_TRY(fm_join_images(joining));
     FM_TRY(fm_join_units(joining));
     FM_TRY(fm_join_classes(joining));

@@ -39,10 +39,13 @@ static bool gather(const fm_dataset *dataset, const uint32_t *only_unsettled, fm
     return ok;
 }
 
-/* YOLO labels without names show only the classes in use, but their ids are positions. */
+/* YOLO labels without names show only the classes in use, but their ids are positions. A table
+ * that labels all its fruit 1 implies no class 0. */
 static bool truth_ids_are_positions(const numbered *it)
 {
-    return it->joining->truth->traits & FM_TRAIT_CLASS_INDICES;
+    const fm_dataset *truth = it->joining->truth;
+    const bool lone_label = truth->classes.count == 1 && fm_dataset_has_format(truth, "table");
+    return (truth->traits & FM_TRAIT_CLASS_INDICES) && !lone_label;
 }
 
 /* The truth's id for a predicted number; false if the truth cannot have such a class. */
@@ -145,7 +148,8 @@ static fm_status apply_numbering(const numbered *it, numbering way)
     }
     const bool positions = it->joining->predicted->traits & FM_TRAIT_CLASS_INDICES;
     FM_TRY(fm_join_doubt_classes(it->joining, changed || positions));
-    if (!changed)
+    const bool borrows_names = positions && it->listed && !truth_ids_are_positions(it);
+    if (!changed && !(borrows_names && it->truth.count > 1))
         return FM_OK;
     return note_mapping(it, way == FROM_ONE ? "class ids were read as counting from 1"
                                             : "class ids were read as counting from 0");

@@ -1,6 +1,6 @@
-/* What is legal and yet cannot be meant: corners where sizes belong, fractions against pixels,
- * classes in another order, and predictions that were written twice. A doubt is told or refused,
- * and never settled by trying what scores better. */
+/* What is legal and yet cannot be meant: predictions given as the truth, corners where sizes
+ * belong, fractions against pixels, classes in another order, and predictions that were written
+ * twice. A doubt is told or refused, and never settled by trying what scores better. */
 #include "dataset/joining.h"
 #include "dataset/twins.h"
 #include "kernel/pair.h"
@@ -108,6 +108,31 @@ fm_status fm_join_doubt_boxes(const fm_joining *joining)
     const survey truth = survey_side(joining, true), predicted = survey_side(joining, false);
     FM_TRY(doubt_side(joining, false, predicted, truth));
     return doubt_side(joining, true, truth, predicted);
+}
+
+/* ---- The two sides changed places */
+
+/* Some tools give every drawn label a score of 1, and others score only those that a model made. */
+static bool is_a_models_output(const fm_dataset *dataset)
+{
+    const fm_objects *objects = &dataset->objects;
+    for (size_t i = 0; dataset->scored == objects->count && i < objects->count; i++) {
+        if (objects->score[i] != 1)
+            return true;
+    }
+    return false;
+}
+
+fm_status fm_join_doubt_order(const fm_joining *joining)
+{
+    const fm_dataset *predicted = joining->predicted;
+    if (joining->options->same_ids || predicted->scored > 0 || predicted->objects.count == 0 ||
+        !is_a_models_output(joining->truth))
+        return FM_OK;
+    return doubt(joining, true, true, "looks-swapped",
+                 "these objects have scores and the predictions have none, so the two seem to have "
+                 "changed places",
+                 "give the truth first");
 }
 
 /* ---- Classes in another order */

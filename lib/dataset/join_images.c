@@ -164,7 +164,7 @@ static fm_status choose(fm_joining *joining, reading *by_id, reading *by_name,
                          "has %zu images without ids or names, against the truth's %zu; give both "
                          "sides ids, or neither and the same images in the same order",
                          predicted->images.count, truth->images.count);
-    if (joining->options->same_ids || !truth_named)
+    if (joining->options->same_ids || !truth_named || predicted->images.count == 0)
         return FM_OK;
     if (complete && !named && ids_are_settled(joining))
         return FM_OK;
@@ -218,7 +218,8 @@ static fm_status report_unknown(const fm_joining *joining, const reading *chosen
             joining->err, joining->place, "%s); check that both are of one split%s%s",
             fm_buffer_text(&text),
             partial ? ", give --images if these are pictures without fruit or label files" : "",
-            may_skip ? ", or leave them out with --skip-unknown-images" : "");
+            may_skip ? ", or leave them out with --skip-unknown-images"
+                     : ", or give --suffix or --pred-suffix if one side's names add an ending");
     fm_buffer_release(&text);
     return status;
 }

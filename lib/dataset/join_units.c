@@ -6,6 +6,11 @@ static const fm_oddity OTHER_SIZE = {
     "coordinates were taken as they stand"};
 static const fm_oddity MAP_SIZE = {"map-scaled", "maps of another size than their images",
                                    "their coordinates were stretched to the images' pixels"};
+static const fm_oddity SIZED_BY_MAP = {"map-sized",
+                                       "images that were taken to be as large as their maps",
+                                       "if they are larger, give --images or --image-size"};
+
+static const double BEYOND_MAP = 1.1; /* Of its side: further than a fruit at the edge lies. */
 
 /* One dataset's view of an image. */
 typedef struct side {
@@ -40,11 +45,6 @@ static fm_scale scale_to(side it, side size)
     return (fm_scale){1, 1};
 }
 
-static bool is_masks(const fm_dataset *dataset)
-{
-    return dataset->format && strcmp(dataset->format, "mask") == 0;
-}
-
 /* What to do about two sizes of one image; NULL if they can be reconciled. */
 static const char *size_remedy(const fm_joining *joining, side truth, side predicted)
 {
@@ -53,7 +53,8 @@ static const char *size_remedy(const fm_joining *joining, side truth, side predi
                "predict on those";
     if (truth.normalized || predicted.normalized || truth.is_map || predicted.is_map)
         return NULL;
-    if (is_masks(joining->truth) || is_masks(joining->predicted))
+    if (fm_dataset_has_format(joining->truth, "mask") ||
+        fm_dataset_has_format(joining->predicted, "mask"))
         return "resize masks to the original image before saving them";
     if (joining->predicted->traits & FM_TRAIT_LAYOUT_NAMED)
         return NULL;
@@ -95,6 +96,26 @@ static fm_status refuse_mixed_units(const fm_joining *joining, size_t image, boo
         truth_normalized ? "pixels" : "fractions of the image");
 }
 
+/* A map is often smaller than its image, so a truth in pixels has to fit on it. */
+static fm_status check_size_from_map(const fm_joining *joining, uint32_t image, side map,
+                                     fm_tally *oddities)
+{
+    const fm_dataset *truth = joining->truth;
+    fm_label room;
+    const char *label = fm_dataset_image_label(truth, image, &room);
+    for (size_t at = truth->by_image.start[image]; at < truth->by_image.start[image + 1]; at++) {
+        const fm_box box = truth->objects.box[fm_grouping_at(&truth->by_image, at)];
+        const double x = box.x + box.w / 2, y = box.y + box.h / 2;
+        if (x > BEYOND_MAP * map.width || y > BEYOND_MAP * map.height)
+            return fm_refuse(joining->err, joining->place,
+                             "image %s has a fruit at %g, %g, beyond its map of %ux%u, and its own "
+                             "size is unknown; give --images or --image-size",
+                             label, x, y, map.width, map.height);
+    }
+    fm_tally_add(oddities, &SIZED_BY_MAP, (fm_place){label, 0}, 1);
+    return FM_OK;
+}
+
 static fm_status join_image(const fm_joining *joining, uint32_t image, fm_tally *oddities)
 {
     fm_joined_image *joined = &joining->join->images[image];
@@ -106,6 +127,9 @@ static fm_status join_image(const fm_joining *joining, uint32_t image, fm_tally 
     if (size.width == 0 && truth.has_objects && predicted.has_objects &&
         truth.normalized != predicted.normalized)
         return refuse_mixed_units(joining, image, truth.normalized);
+    if (predicted.is_map && predicted.width > 0 && truth.width == 0 && truth.has_objects &&
+        !truth.normalized)
+        FM_TRY(check_size_from_map(joining, image, predicted, oddities));
 
     joined->width = size.width;
     joined->height = size.width ? size.height : 0;

@@ -17,6 +17,7 @@ typedef struct fm_joining {
     bool by_stems;  /* Image ids proved to be file stems, which is Ultralytics' habit. */
 } fm_joining;
 
+fm_status fm_join_doubt_order(const fm_joining *joining);
 fm_status fm_join_images(fm_joining *joining);
 fm_status fm_join_units(const fm_joining *joining);
 fm_status fm_join_classes(const fm_joining *joining);
@@ -51,11 +52,6 @@ fm_status fm_join_refuse_classes(const fm_joining *joining, const char *cause, c
 static inline bool fm_dataset_is_arrays(const fm_dataset *dataset)
 {
     return dataset->format == NULL;
-}
-
-static inline size_t fm_objects_in_image(const fm_dataset *dataset, size_t image)
-{
-    return dataset->by_image.start[image + 1] - dataset->by_image.start[image];
 }
 
 #endif

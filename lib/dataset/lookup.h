@@ -79,4 +79,14 @@ static inline bool fm_is_found(uint32_t index)
     return index < FM_SEVERAL;
 }
 
+static inline bool fm_dataset_has_format(const fm_dataset *dataset, const char *format)
+{
+    return dataset->format && strcmp(dataset->format, format) == 0;
+}
+
+static inline size_t fm_objects_in_image(const fm_dataset *dataset, size_t image)
+{
+    return dataset->by_image.start[image + 1] - dataset->by_image.start[image];
+}
+
 #endif

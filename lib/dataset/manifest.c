@@ -1,11 +1,9 @@
 #include "dataset/manifest.h"
 
 #include "codec/csv.h"
+#include "codec/text.h"
 
 enum { MOST_COLUMNS = 8, IMAGE_COLUMN = 0 };
-
-static const char IMAGE_HEADINGS[] = "image|filename|file|imagename|imagefile|imagepath|filepath|"
-                                     "path|photo|picture|img|imageid|name";
 
 /* The images' column, then those that make the value. */
 typedef struct selection {
@@ -36,7 +34,7 @@ static fm_status select_named(fm_csv *csv, const char *columns, selection *chose
     if (rest.length > 0)
         status = fm_fail(err, FM_ERROR_ARGUMENT, "--group-by names over %d columns", MOST_COLUMNS);
     if (status == FM_OK) {
-        const char *names[1 + MOST_COLUMNS] = {IMAGE_HEADINGS, aliases.at};
+        const char *names[1 + MOST_COLUMNS] = {FM_IMAGE_HEADINGS, aliases.at};
         for (size_t i = 2; i < chosen->count; i++)
             names[i] = names[i - 1] + strlen(names[i - 1]) + 1;
         status = fm_csv_find_header(csv, names, chosen->count, chosen->count, chosen->column, err);
@@ -49,8 +47,8 @@ static fm_status select_named(fm_csv *csv, const char *columns, selection *chose
 static fm_status select_default(fm_csv *csv, selection *chosen, fm_error *err)
 {
     enum { GROUP = 1, BLOCK, ROW, TREE, COUNT };
-    static const char *const NAMES[COUNT] = {IMAGE_HEADINGS, "group|groupid", "block|blockid",
-                                             "row|rowid", "tree|treeid"};
+    static const char *const NAMES[COUNT] = {FM_IMAGE_HEADINGS, "group|groupid", FM_BLOCK_HEADINGS,
+                                             FM_ROW_HEADINGS, FM_TREE_HEADINGS};
     size_t found[COUNT];
     FM_TRY(fm_csv_find_header(csv, NAMES, COUNT, 1, found, err));
     const bool has_group = found[GROUP] != FM_CSV_ABSENT;
@@ -66,26 +64,18 @@ static fm_status select_default(fm_csv *csv, selection *chosen, fm_error *err)
     return FM_OK;
 }
 
-/* A manifest is read without --encoding, which speaks of the labels. */
-static fm_status read_cell(const fm_csv *csv, size_t row, size_t column, fm_span *cell,
-                           fm_error *err)
-{
-    if (fm_csv_name(csv, row, column, cell, NULL) == FM_OK)
-        return FM_OK;
-    return fm_refuse(err, fm_csv_place(csv, row),
-                     "the text is not UTF-8; save the table as CSV UTF-8");
-}
-
+/* Cells are only compared with each other, so a spreadsheet may save them in any code page. */
 static fm_status read_row(const fm_csv *csv, size_t row, const selection *chosen, fm_buffer *value,
                           fm_manifest *manifest, fm_error *err)
 {
-    fm_span name, cell;
-    FM_TRY(read_cell(csv, row, chosen->column[IMAGE_COLUMN], &name, err));
+    const fm_span name = fm_csv_cell(csv, row, chosen->column[IMAGE_COLUMN]);
+    if (fm_text_check(name, FM_NOWHERE, NULL) != FM_OK)
+        return fm_refuse(err, fm_csv_place(csv, row),
+                         "an image's name is not UTF-8; save the table as CSV UTF-8");
     fm_buffer_truncate(value, 0);
-    for (size_t i = 1; i < chosen->count; i++) {
-        FM_TRY(read_cell(csv, row, chosen->column[i], &cell, err));
-        fm_buffer_printf(value, "%s%s", i > 1 ? "/" : "", cell.at);
-    }
+    for (size_t i = 1; i < chosen->count; i++)
+        fm_buffer_printf(value, "%s%s", i > 1 ? "/" : "",
+                         fm_csv_cell(csv, row, chosen->column[i]).at);
     FM_TRY(fm_buffer_status(value, err));
 
     fm_dataset *rows = &manifest->rows;

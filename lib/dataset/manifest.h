@@ -5,6 +5,15 @@
 
 #include "dataset/lookup.h"
 
+/* The usual headings of tables of field work, as codec/csv.h lists them. */
+#define FM_IMAGE_HEADINGS                                                                 \
+    ("image|filename|file|imagename|imagefile|imagepath|filepath|path|photo|picture|img|" \
+     "imageid|video|name")
+#define FM_TREE_HEADINGS \
+    "tree|treeid|treename|treeno|treenumber|plant|plantid|vine|vineid|plot|plotid"
+#define FM_ROW_HEADINGS "row|rowid|rowname|rowno|rownumber"
+#define FM_BLOCK_HEADINGS "block|blockid|blockname|blockno|blocknumber"
+
 typedef struct fm_manifest {
     fm_dataset rows; /* As images, whose `group` is the chosen columns' cells joined by slashes. */
     fm_lookup lookup;

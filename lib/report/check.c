@@ -16,7 +16,7 @@ static fm_table *start_summaries(fm_document *document, const fm_check *check, c
     static const fm_table_column COLUMNS[] = {
         {"images", "Images", FM_CELL_NUMBER, 0},
         {"objects", "Objects", FM_CELL_NUMBER, 0},
-        {"per_image_mean", "An image", FM_CELL_NUMBER, 2},
+        {"per_image_mean", "Per image", FM_CELL_NUMBER, 2},
         {"per_image_deviation", "SD", FM_CELL_NUMBER, 2},
         {"width_mean", "Width", FM_CELL_NUMBER, 1},
         {"width_deviation", "SD", FM_CELL_NUMBER, 1},
@@ -97,7 +97,7 @@ static void describe(fm_document *document, const void *result)
     add_summary(table, "(all)", fm_check_total(check));
     fm_document_sentence(
         document,
-        "Sizes are in pixels. A class's objects an image are over the images that have it.");
+        "Sizes are in pixels. For a class, the mean per image is over the images that have it.");
 
     if (check->datasets.count > 1)
         describe_datasets(document, check);

@@ -4,6 +4,7 @@
 
 #include <math.h>
 
+#include "base/folder.h"
 #include "report/orchard.h"
 
 static void add_amount(fm_table *table, double amount)
@@ -85,9 +86,32 @@ fm_status fm_sample_render(const fm_context *context, const fm_sample *sample, f
     return fm_render(context, &renderer, sample, output, text, err);
 }
 
+/* Hand counts cost days, so running a command again must not blank them. */
+static fm_status spare_hand_counts(const fm_trees *sheet, const char *path, fm_error *err)
+{
+    const fm_trees_options options = {.size = sizeof options, .hand = true};
+    fm_trees *old = NULL;
+    if (!fm_is_file(path) || fm_trees_load(NULL, path, &options, &old, NULL) != FM_OK)
+        return FM_OK;
+
+    fm_status status = FM_OK;
+    for (size_t i = 0; status == FM_OK && i < fm_trees_size(old); i++) {
+        const fm_tree tree = fm_trees_at(old, i);
+        const double kept = fm_trees_at(sheet, fm_trees_find(sheet, tree.name)).count;
+        if (!isnan(tree.count) && tree.count != kept)
+            status = fm_refuse(err, fm_trees_place(old, i),
+                               "tree \"%s\" has a count here, which would be lost; name another "
+                               "output",
+                               tree.name);
+    }
+    fm_trees_free(old);
+    return status;
+}
+
 fm_status fm_sample_save(fm_context *context, const fm_sample *sample, const char *path,
                          fm_error *err)
 {
+    FM_TRY(spare_hand_counts(&sample->sheet, path, err));
     fm_document document = {0};
     add_sheet(&document, &sample->sheet);
     return fm_orchard_save(context, &document, path, err);

@@ -98,7 +98,7 @@ def test_roll_up(cli, pred):
         ("d.jpg", "", 'image "d"', {}),
         ("d.jpg", "a.jpg", 'm.csv:5: image "a.jpg" is listed again', {}),
         ("south,1,S", "south,2,S", 'tree "7" is repeated in another row', {}),
-        ("d.jpg", "e.jpg", 'lack image "e.jpg"', {"--absent-as-zero --skip-unknown-images": 10}),
+        ("d.jpg", "e.jpg", 'the tree of image "d"', {"--skip-unknown-images": 10}),
         (
             "d.jpg,7,",
             "d.jpg,8,",
@@ -120,6 +120,18 @@ def test_manifests_that_need_a_rule(cli, pred, old, new, words, rules):
     assert words in cli.refusal(*command)
     for rule, total in rules.items():
         assert cli.json(*command, *rule.split())["total"] == total
+
+
+def test_an_image_without_detections_needs_no_file(cli, pred):
+    command = *pred, "--manifest", text("m.csv", MANIFEST)
+    Path("pred/d.txt").unlink()
+    got = cli.json(*command)
+    assert counts(got, "trees", "tree") == {"007": 5, "7": 5}
+    assert "absent-image" in codes(got)
+
+    text("pred/c.txt", "")  # This model does write a file where it finds nothing.
+    assert 'lack image "d.jpg"' in cli.refusal(*command)
+    assert cli.json(*command, "--absent-as-zero")["total"] == 5
 
 
 def test_tracks_count_once_in_each_video(cli):
