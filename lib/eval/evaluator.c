@@ -73,6 +73,22 @@ static fm_status fill(fm_context *context, fm_evaluator *evaluator, fm_match_inp
     return status;
 }
 
+/* Objects without a shape, in a dataset where others have one, are matched as their filled box. */
+static fm_status note_boxes_as_masks(fm_context *context, const fm_dataset *dataset, fm_error *err)
+{
+    size_t shaped = 0;
+    for (size_t i = 0; i < dataset->shapes.count; i++)
+        shaped += i == 0 || dataset->shapes.at[i].object != dataset->shapes.at[i - 1].object;
+    if (shaped == 0 || shaped == dataset->objects.count)
+        return FM_OK;
+    const char *source = fm_dataset_text(dataset, dataset->source);
+    return fm_context_add_note(context, err, "box-as-mask",
+                               "%s%s%zu of %zu objects have a box but no mask; each is matched as "
+                               "its filled box",
+                               source, *source ? ": " : "", dataset->objects.count - shaped,
+                               dataset->objects.count);
+}
+
 fm_status fm_evaluator_add(fm_context *context, fm_evaluator *evaluator, const fm_dataset *truth,
                            const fm_dataset *predictions, fm_add_mode mode, fm_error *err)
 {
@@ -82,6 +98,10 @@ fm_status fm_evaluator_add(fm_context *context, fm_evaluator *evaluator, const f
     FM_TRY(own_table(evaluator, err));
 
     const fm_eval_options *options = &evaluator->setup.owned.options;
+    if (options->match == FM_MATCH_MASK) {
+        FM_TRY(note_boxes_as_masks(context, truth, err));
+        FM_TRY(note_boxes_as_masks(context, predictions, err));
+    }
     fm_join_options join_options = fm_join_options_of(options);
     join_options.same_ids = mode != FM_ADD_JOINED;
     fm_join join = {0};

@@ -22,18 +22,16 @@ fm_status fm_result_curve(const fm_result *result, size_t class_index, size_t th
         return FM_OK;
 
     const fm_ranked ranked = fm_ranking_of(&result->ranking, result->class_order[class_index]);
-    uint8_t *verdicts =
-        fm_trace_verdicts(&table->outcomes, fm_policy_lane(&table->policy, threshold, 0));
-    fm_trace trace = {0};
+    const uint8_t *verdicts = fm_precision_verdicts(&result->measured, threshold);
+    fm_trace trace = fm_trace_start(NULL);
     fm_points points;
     double *scores;
-    const bool ok = verdicts && fm_trace_raw(&trace, ranked, verdicts, truths, &points, &scores);
+    const bool ok = fm_trace_raw(&trace, ranked, verdicts, truths, &points, &scores);
     if (ok) { /* The three columns are one block, which starts with the recalls. */
         *curve = (fm_curve){points.count, scores, points.precision, points.recall};
         trace.numbers.at = NULL;
     }
     fm_trace_release(&trace);
-    fm_free(verdicts);
     return fm_allocated(ok, err);
 }
 

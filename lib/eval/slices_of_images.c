@@ -87,7 +87,7 @@ static bool add_class(const fm_result *result, grouped *lists, double *sums)
     for (size_t t = 0; ok && t < table->policy.thresholds; t++) {
         const bool sloped = fm_ap_is_sloped(measured->rule.interpolation);
         fm_points points;
-        ok = fm_trace_hits(&lists->trace, &table->outcomes, t) &&
+        ok = fm_trace_hits(&lists->trace, fm_precision_verdicts(measured, t)) &&
              fm_trace_points(&lists->trace, truths, sloped, &points);
         sums[t] += ok ? fm_ap_of(points, &measured->rule, lists->samples) : 0;
     }
@@ -126,7 +126,7 @@ fm_status fm_slice_by_groups(fm_context *context, fm_slicing *slicing, const cha
 {
     const fm_result *result = slicing->result;
     fm_groups groups = {0};
-    grouped lists = {0};
+    grouped lists = {.trace = fm_trace_start(context)};
     fm_status status = fm_groups_make(context, &result->table->catalog, group_by,
                                       result->method.options->manifest, &groups, err);
     if (status == FM_OK)

@@ -53,28 +53,32 @@ static fm_meeting *descend(const fm_search_tree *tree, uint32_t number, const fm
 }
 
 /* Among a few leaves, every probe sees every item, and the vectors run along a block of probes.
- * That wastes nothing on the empty places of a leaf, and needs no sum across a vector. */
-static void scan(const fm_search_tree *tree, const fm_bounds *probes, size_t count,
-                 uint32_t met[][PROBES_A_BLOCK])
+ * That wastes nothing on the empty places of a leaf, and needs no sum across a vector. Gives a bit
+ * for each probe that met anything. */
+static uint32_t scan(const fm_search_tree *tree, const fm_bounds *probes, size_t count,
+                     fm_node *block, uint32_t met[][PROBES_A_BLOCK])
 {
-    fm_node block = {0};
     for (size_t p = 0; p < count; p++) {
-        block.left[p] = probes[p].left;
-        block.top[p] = probes[p].top;
-        block.right[p] = probes[p].right;
-        block.bottom[p] = probes[p].bottom;
-        block.kind[p] = probes[p].kind;
+        block->left[p] = probes[p].left;
+        block->top[p] = probes[p].top;
+        block->right[p] = probes[p].right;
+        block->bottom[p] = probes[p].bottom;
+        block->kind[p] = probes[p].kind;
     }
+    uint32_t meeting = 0;
     for (size_t leaf = 0; leaf < tree->leaves; leaf++) {
         const size_t left = tree->items - leaf * FM_NODE_WIDTH;
         uint32_t bits[PROBES_A_BLOCK] = {0};
         for (size_t i = 0; i < left && i < FM_NODE_WIDTH; i++) {
             for (size_t p = 0; p < PROBES_A_BLOCK; p++)
-                bits[p] |= meet(&tree->nodes[leaf], i, bounds_at(&block, p), tree->kind_mask);
+                bits[p] |= meet(&tree->nodes[leaf], i, bounds_at(block, p), tree->kind_mask);
         }
-        for (size_t p = 0; p < PROBES_A_BLOCK; p++)
+        for (size_t p = 0; p < PROBES_A_BLOCK; p++) {
             met[leaf][p] = bits[p];
+            meeting |= BIT[p] & (uint32_t) - (bits[p] != 0);
+        }
     }
+    return meeting & (uint32_t)((UINT64_C(1) << count) - 1);
 }
 
 static size_t search(const fm_search_tree *shared_tree, const fm_bounds *probes, size_t count,
@@ -82,23 +86,26 @@ static size_t search(const fm_search_tree *shared_tree, const fm_bounds *probes,
 {
     const fm_search_tree tree = *shared_tree; /* A copy, which writing the meetings cannot alias. */
     const bool flat = tree.count == tree.leaves;
-    const uint32_t first = (uint32_t)*next;
+    fm_node block = {0};
     uint32_t met[FM_MOST_FLAT_LEAVES][PROBES_A_BLOCK];
     fm_meeting *out = meetings;
-    uint32_t probe = first;
-    for (; probe < count && (size_t)(out - meetings) < enough; probe++) {
+    uint32_t first = (uint32_t)*next;
+    while (first < count && (size_t)(out - meetings) < enough) {
         if (!flat) {
-            out = descend(shared_tree, tree.count - 1, probes, probe, out);
+            out = descend(shared_tree, tree.count - 1, probes, first++, out);
             continue;
         }
-        const size_t p = (probe - first) % PROBES_A_BLOCK;
-        const size_t left = count - probe;
-        if (p == 0)
-            scan(&tree, &probes[probe], left < PROBES_A_BLOCK ? left : PROBES_A_BLOCK, met);
-        for (size_t leaf = 0; leaf < tree.leaves; leaf++)
-            out = list(&tree.nodes[leaf], met[leaf][p], probe, out);
+        const uint32_t size =
+            (uint32_t)(count - first < PROBES_A_BLOCK ? count - first : PROBES_A_BLOCK);
+        for (uint32_t left = scan(&tree, &probes[first], size, &block, met); left;
+             left &= left - 1) {
+            const uint32_t p = (uint32_t)__builtin_ctz(left);
+            for (size_t leaf = 0; leaf < tree.leaves; leaf++)
+                out = list(&tree.nodes[leaf], met[leaf][p], first + p, out);
+        }
+        first += size;
     }
-    *next = probe;
+    *next = first;
     return (size_t)(out - meetings);
 }
 

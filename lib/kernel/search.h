@@ -35,9 +35,15 @@ typedef struct fm_meeting {
     uint32_t probe, item;
 } fm_meeting;
 
+/* The most meetings that a search of so many items lists beyond those it was asked for. */
+static inline size_t fm_search_overrun(size_t items)
+{
+    return items <= FM_MOST_FLAT_LEAVES * FM_NODE_WIDTH ? items * FM_NODE_WIDTH : items;
+}
+
 typedef struct fm_search_kernels {
     /* Lists the meetings of probes from `*next` on, and moves it past them. It stops once there are
-     * `enough`, so `meetings` needs room for that many and for one with every item. */
+     * `enough`, so `meetings` needs room for that many and for fm_search_overrun(). */
     size_t (*search)(const fm_search_tree *tree, const fm_bounds *probes, size_t count,
                      size_t *next, size_t enough, fm_meeting *meetings);
 } fm_search_kernels;

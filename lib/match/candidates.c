@@ -41,7 +41,7 @@ static fm_status find_more(fm_candidates *candidates, fm_error *err)
     const fm_scene *scene = candidates->scene;
     const size_t truths = scene->truths.objects.count;
     const size_t first = candidates->pairs.count;
-    const size_t room = first + SEARCH_PAIRS + truths;
+    const size_t room = first + SEARCH_PAIRS + fm_search_overrun(truths);
     if (!FM_RESERVE(candidates->pairs, room) || !FM_RESERVE(candidates->closeness, room))
         return fm_fail_memory(err);
 

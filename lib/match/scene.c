@@ -1,6 +1,15 @@
 #include "match/scene.h"
 
-enum { PREFETCH_AHEAD = 16 };
+enum { PREFETCH_AHEAD = 24 };
+
+/* A shuffled dump scatters an image's objects over all of memory. */
+__attribute__((always_inline)) static inline void prefetch_object(const fm_objects *objects,
+                                                                  size_t i)
+{
+    __builtin_prefetch(&objects->class_index[i]);
+    __builtin_prefetch(&objects->box[i]);
+    __builtin_prefetch(objects->score ? &objects->score[i] : NULL);
+}
 
 /* Lists an image's objects of the classes under evaluation, tagged with their class. */
 static bool list_objects(fm_sort_items *list, const fm_dataset *dataset, const uint32_t *class_of,
@@ -19,6 +28,8 @@ static bool list_objects(fm_sort_items *list, const fm_dataset *dataset, const u
     fm_sort_item *items = list->at;
     size_t count = 0;
     for (size_t position = first; position < past; position++) {
+        if (grouping.order && position + PREFETCH_AHEAD < objects.count)
+            prefetch_object(&objects, grouping.order[position + PREFETCH_AHEAD]);
         const uint32_t object = fm_grouping_at(&grouping, position);
         const double score = fm_objects_score(&objects, object);
         const uint32_t class_index = class_of[objects.class_index[object]];
@@ -42,8 +53,6 @@ static bool gather(fm_scene_side *side, const fm_dataset *dataset, fm_scale scal
     fm_scene_object *gathered = side->objects.at;
     uint32_t all_flags = 0;
     for (size_t i = 0; i < count; i++) {
-        if (i + PREFETCH_AHEAD < count) /* A shuffled dump scatters an image over all memory. */
-            __builtin_prefetch(&objects.box[items[i + PREFETCH_AHEAD].index]);
         const uint32_t object = items[i].index;
         const fm_box box = fm_box_scaled(objects.box[object], scale);
         const bool has_area = objects.area && !isnan(objects.area[object]);

@@ -14,7 +14,6 @@ typedef struct precision_worker {
 typedef struct precision_job {
     fm_precision *precision;
     size_t classes, shares;
-    uint8_t *verdicts; /* At the operating point. */
     precision_worker *workers;
 } precision_job;
 
@@ -43,13 +42,14 @@ static double first_score(const fm_precision *precision, const fm_slice *slice, 
 static void write_scores(const fm_precision *precision, const fm_slice *slice, fm_ranked ranked,
                          const precision_worker *worker, double *scores)
 {
+    const fm_trace *trace = &worker->trace;
     for (size_t step = 0; step < precision->rule.step_count; step++) {
         const size_t hit = worker->first.at[step];
         if (precision->rule.steps[step] <= 0)
             scores[step] = first_score(precision, slice, ranked);
-        else if (hit < worker->trace.hits.count)
-            scores[step] =
-                fm_value_of_falling_key(ranked.items[worker->trace.hits.at[hit].position].key);
+        else if (hit < trace->hits.count)
+            scores[step] = fm_value_of_falling_key(
+                ranked.items[trace->events.position[trace->hits.event[hit]]].key);
         else
             scores[step] = 0;
     }
@@ -64,7 +64,7 @@ static bool measure_curve(const fm_precision *precision, const fm_slice *slice, 
     const size_t steps = precision->rule.step_count;
     double *samples = &slice->precision[curve * steps];
     fm_points points;
-    if (!fm_trace_hits(&worker->trace, &precision->table->outcomes, lane) ||
+    if (!fm_trace_hits(&worker->trace, fm_precision_verdicts(precision, lane)) ||
         !fm_trace_points(&worker->trace, truths, false, &points))
         return false;
 
@@ -115,8 +115,10 @@ static bool measure_pr_auc(const precision_job *job, size_t class_number, fm_tra
     const size_t truths = truths_of(precision, class_number, 0);
     const fm_ranked ranked =
         fm_ranking_of(precision->ranking, precision->class_order[class_number]);
+    const uint8_t *verdicts =
+        fm_precision_verdicts(precision, fm_match_table_operating_lane(precision->table));
     fm_points points = {0};
-    if (truths > 0 && !fm_trace_raw(trace, ranked, job->verdicts, truths, &points, NULL))
+    if (truths > 0 && !fm_trace_raw(trace, ranked, verdicts, truths, &points, NULL))
         return false;
     precision->pr_auc[class_number] = truths > 0 ? fm_ap_area(points, FM_AP_TRAPEZOID) : NAN;
     return true;
@@ -138,6 +140,18 @@ static fm_status run_task(void *data, size_t task, unsigned worker_number, fm_er
 
     const fm_slice *slice = &job->precision->slices.at[part / job->shares];
     return fm_allocated(measure_slice(job, slice, class_number, part % job->shares, worker), err);
+}
+
+static bool list_verdicts(fm_precision *precision)
+{
+    const fm_outcomes outcomes = precision->table->outcomes;
+    const size_t lanes = precision->table->policy.thresholds * precision->table->policy.ranges;
+    uint8_t *next = precision->verdicts = fm_alloc(lanes, outcomes.count);
+    for (size_t lane = 0; next && lane < lanes; lane++) {
+        for (size_t i = 0; i < outcomes.count; i++)
+            *next++ = (uint8_t)fm_outcome_verdict(&outcomes, i, lane);
+    }
+    return next != NULL;
 }
 
 static bool add_slice(fm_precision *precision, size_t curves, size_t range, size_t cap)
@@ -182,13 +196,15 @@ fm_status fm_precision_measure(const fm_context *context, fm_precision *precisio
         .precision = precision,
         .classes = classes,
         .shares = fm_min(fm_max(workers / 2 / fm_max(classes, 1), 1), table->policy.thresholds),
-        .verdicts = fm_trace_verdicts(&table->outcomes, fm_match_table_operating_lane(table)),
         .workers = fm_alloc_zeroed(workers, sizeof *job.workers),
     };
+    for (size_t i = 0; job.workers && i < workers; i++)
+        job.workers[i].trace = fm_trace_start(context);
     precision->pr_auc = fm_alloc(classes, sizeof *precision->pr_auc);
 
-    fm_status status = fm_allocated(
-        job.verdicts && job.workers && precision->pr_auc && add_slices(precision, curves), err);
+    fm_status status = fm_allocated(list_verdicts(precision) && job.workers && precision->pr_auc &&
+                                        add_slices(precision, curves),
+                                    err);
     const fm_loop loop = {"tracing curves", classes * tasks_a_class(&job), workers, run_task, &job};
     if (status == FM_OK)
         status = fm_parallel_for(context, loop, err);
@@ -198,7 +214,6 @@ fm_status fm_precision_measure(const fm_context *context, fm_precision *precisio
         fm_free(job.workers[i].first.at);
     }
     fm_free(job.workers);
-    fm_free(job.verdicts);
     return status;
 }
 
@@ -213,6 +228,7 @@ void fm_precision_release(fm_precision *precision)
         fm_free(slice->scores);
     }
     fm_free(precision->slices.at);
+    fm_free(precision->verdicts);
     fm_free(precision->pr_auc);
     *precision = (fm_precision){0};
 }

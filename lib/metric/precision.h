@@ -21,6 +21,7 @@ typedef struct fm_precision {
     fm_ap_rule rule;
     bool everything; /* Else only the first range has every cap, and the others the last. */
 
+    uint8_t *verdicts; /* [lane][outcome] */
     FM_VECTOR(fm_slice) slices;
     double *pr_auc; /* For each class, at the operating threshold. */
 } fm_precision;
@@ -28,6 +29,11 @@ typedef struct fm_precision {
 /* Release it after a failure too. */
 fm_status fm_precision_measure(const fm_context *context, fm_precision *precision, fm_error *err);
 void fm_precision_release(fm_precision *precision);
+
+static inline const uint8_t *fm_precision_verdicts(const fm_precision *precision, size_t lane)
+{
+    return &precision->verdicts[lane * precision->table->outcomes.count];
+}
 
 /* NULL if it was not measured. */
 const fm_slice *fm_precision_slice(const fm_precision *precision, size_t range, size_t cap);

@@ -1,8 +1,10 @@
-/* The loops here write every candidate and advance only past the wanted ones. Hits and misses
- * alternate at random, and a branch on them would be mispredicted. */
 #include "metric/trace.h"
 
-#include <float.h>
+fm_trace fm_trace_start(const fm_context *context)
+{
+    const fm_cpu_level level = fm_context_cpu_level(context);
+    return (fm_trace){.kernels = FM_KERNEL_PICK(curve, level)};
+}
 
 void fm_trace_roles(const fm_match_table *table, size_t range, size_t cap, uint8_t *roles)
 {
@@ -28,50 +30,24 @@ void fm_trace_roles(const fm_match_table *table, size_t range, size_t cap, uint8
     }
 }
 
-uint8_t *fm_trace_verdicts(const fm_outcomes *outcomes, size_t lane)
-{
-    uint8_t *verdicts = fm_alloc(outcomes->count, sizeof *verdicts);
-    for (size_t i = 0; verdicts && i < outcomes->count; i++)
-        verdicts[i] = (uint8_t)fm_outcome_verdict(outcomes, i, lane);
-    return verdicts;
-}
-
 bool fm_trace_sift(fm_trace *trace, fm_ranked ranked, const uint8_t *roles)
 {
-    if (!FM_RESERVE(trace->events, ranked.count + 1))
+    const size_t most = ranked.count;
+    if (!FM_RESERVE(trace->event_room, 3 * most + 1))
         return false;
-    fm_event *next = trace->events.at;
-    uint32_t plain = 0;
-    for (uint32_t i = 0; i < ranked.count; i++) {
-        const uint32_t outcome = ranked.items[i].tag;
-        const uint8_t role = roles[outcome];
-        *next = (fm_event){i, plain, outcome};
-        next += role == FM_ROLE_EVENT;
-        plain += role == FM_ROLE_PLAIN;
-    }
-    trace->events.count = (size_t)(next - trace->events.at);
-    trace->plain = plain;
+    uint32_t *room = trace->event_room.at;
+    trace->events = (fm_events){room, room + most, room + 2 * most, 0, 0};
+    trace->kernels->sift(ranked.items, ranked.count, roles, &trace->events);
     return true;
 }
 
-bool fm_trace_hits(fm_trace *trace, const fm_outcomes *outcomes, size_t lane)
+bool fm_trace_hits(fm_trace *trace, const uint8_t *verdicts)
 {
-    const size_t count = trace->events.count;
-    if (!FM_RESERVE(trace->hits, count + 1))
+    const size_t most = trace->events.count;
+    if (!FM_RESERVE(trace->hit_room, 2 * most + 1))
         return false;
-
-    const fm_outcomes view = *outcomes;
-    const fm_event *events = trace->events.at;
-    fm_hit *next = trace->hits.at;
-    uint32_t judged_events = 0;
-    for (size_t i = 0; i < count; i++) {
-        const uint64_t *hit = fm_outcome_at(&view, events[i].outcome) + 1;
-        judged_events += !fm_lane_is_set(hit + view.words, lane);
-        *next = (fm_hit){events[i].position, events[i].plain + judged_events};
-        next += fm_lane_is_set(hit, lane);
-    }
-    trace->hits.count = (size_t)(next - trace->hits.at);
-    trace->judged = trace->plain + judged_events;
+    trace->hits = (fm_hits){trace->hit_room.at, trace->hit_room.at + most, 0, 0};
+    trace->kernels->find_hits(&trace->events, verdicts, &trace->hits);
     return true;
 }
 
@@ -89,25 +65,29 @@ static inline void add_point(fm_points *points, double hits, double judged, doub
     points->precision[points->count++] = hits / judged;
 }
 
+/* Spreads the points out, from the last. Precision just before a hit is never above that at it, so
+ * under the envelope the hit's own will do. */
+static void add_slopes(const fm_hits *hits, double truths, fm_points *points)
+{
+    for (size_t i = hits->count; i-- > 0;) {
+        points->recall[2 * i + 1] = points->recall[i];
+        points->recall[2 * i] = (double)i / truths;
+        points->precision[2 * i + 1] = points->precision[2 * i] = points->precision[i];
+    }
+    points->count = 2 * hits->count;
+    if (hits->all_judged > 0)
+        add_point(points, (double)hits->count, hits->all_judged, truths);
+}
+
 bool fm_trace_points(fm_trace *trace, size_t truths, bool sloped, fm_points *points)
 {
-    const uint32_t hits = (uint32_t)trace->hits.count;
-    fm_points made;
-    if (!make_room(trace, sloped ? 2 * (size_t)hits + 1 : hits, 2, &made))
+    const size_t hits = trace->hits.count;
+    if (!make_room(trace, sloped ? 2 * hits + 1 : hits, 2, points))
         return false;
-
-    uint32_t judged = 0;
-    for (uint32_t i = 0; i < hits; i++) {
-        const uint32_t next = trace->hits.at[i].judged;
-        if (sloped && next > judged + 1)
-            add_point(&made, i, next - 1, (double)truths);
-        judged = next;
-        /* COCO's guard against 0 / 0, which shows in the last bit of the first point. */
-        add_point(&made, i + 1, judged + DBL_EPSILON, (double)truths);
-    }
-    if (sloped && trace->judged > judged)
-        add_point(&made, hits, trace->judged, (double)truths);
-    *points = made;
+    trace->kernels->plot_hits(&trace->hits, (double)truths, points->recall, points->precision);
+    points->count = hits;
+    if (sloped)
+        add_slopes(&trace->hits, (double)truths, points);
     return true;
 }
 
@@ -149,8 +129,8 @@ bool fm_trace_raw(fm_trace *trace, fm_ranked ranked, const uint8_t *verdicts, si
 
 void fm_trace_release(fm_trace *trace)
 {
-    fm_free(trace->events.at);
-    fm_free(trace->hits.at);
+    fm_free(trace->event_room.at);
+    fm_free(trace->hit_room.at);
     fm_free(trace->numbers.at);
     *trace = (fm_trace){0};
 }

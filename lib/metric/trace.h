@@ -5,54 +5,37 @@
 #ifndef FM_METRIC_TRACE_H
 #define FM_METRIC_TRACE_H
 
+#include "kernel/curve.h"
 #include "metric/ap.h"
 #include "metric/ranking.h"
-
-/* What an outcome is to the thresholds of one size range under one cap. */
-typedef enum fm_role {
-    FM_ROLE_ABSENT, /* Ignored at all of them, or past the cap. */
-    FM_ROLE_PLAIN,  /* A false positive at all of them. */
-    FM_ROLE_EVENT
-} fm_role;
 
 /* Writes the fm_role of each outcome. */
 void fm_trace_roles(const fm_match_table *table, size_t range, size_t cap, uint8_t *roles);
 
-typedef struct fm_event {
-    uint32_t position; /* Among the ranked rows. */
-    uint32_t plain;    /* Plain rows before it. */
-    uint32_t outcome;
-} fm_event;
-
-typedef struct fm_hit {
-    uint32_t position;
-    uint32_t judged; /* True and false positives up to and with it. */
-} fm_hit;
-
-/* One thread's work space. Empty when zeroed. */
+/* One thread's work space. */
 typedef struct fm_trace {
-    FM_VECTOR(fm_event) events;
-    uint32_t plain; /* In all. */
-    FM_VECTOR(fm_hit) hits;
-    uint32_t judged; /* In all. */
+    const fm_curve_kernels *kernels;
+    fm_events events;
+    fm_hits hits;
+    FM_VECTOR(uint32_t) event_room, hit_room;
     FM_VECTOR(double) numbers;
 } fm_trace;
 
-/* The three steps of a curve. Each is false if memory is short. */
-bool fm_trace_sift(fm_trace *trace, fm_ranked ranked, const uint8_t *roles);
-bool fm_trace_hits(fm_trace *trace, const fm_outcomes *outcomes, size_t lane);
+fm_trace fm_trace_start(const fm_context *context);
 
-/* A point for each hit and, if `sloped`, for the last of each run of false positives. They last
- * until the next call. */
+/* The three steps of a curve, where `verdicts` has each outcome's fm_verdict in the curve's lane.
+ * Each is false if memory is short. */
+bool fm_trace_sift(fm_trace *trace, fm_ranked ranked, const uint8_t *roles);
+bool fm_trace_hits(fm_trace *trace, const uint8_t *verdicts);
+
+/* A point for each hit and, if `sloped`, one before each and one at the end. They last until the
+ * next call. */
 bool fm_trace_points(fm_trace *trace, size_t truths, bool sloped, fm_points *points);
 
 /* The raw curve of a lane, with a point for each distinct score and no cap. `scores` gets their
  * scores; if it is NULL, points that do not change the area under the curve are left out. */
 bool fm_trace_raw(fm_trace *trace, fm_ranked ranked, const uint8_t *verdicts, size_t truths,
                   fm_points *points, double **scores);
-
-/* The fm_verdict of each outcome in a lane, or NULL if memory is short; fm_free() it. */
-uint8_t *fm_trace_verdicts(const fm_outcomes *outcomes, size_t lane);
 
 void fm_trace_release(fm_trace *trace);
 
