@@ -130,6 +130,7 @@ struct cli_session {
     size_t operand_count;
     cli_argument *arguments;
     size_t argument_count;
+    struct fm_settings *settings_file; /* Of --settings. The command's options point into it. */
 };
 
 /* Whether the flag with this name was given. */

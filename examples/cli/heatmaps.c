@@ -3,9 +3,6 @@
 #include <math.h>
 #include <string.h>
 
-/* Options point into the settings until the program ends. */
-static fm_settings *loaded_settings;
-
 /* A flag also overrides the settings that would otherwise take precedence over it. */
 static void yield_to_flags(const cli_session *session, cli_heatmaps *heatmaps)
 {
@@ -25,13 +22,13 @@ static bool parse_settings(cli_session *session, const cli_flag *flag, const cha
                            void *field)
 {
     cli_heatmaps *heatmaps = field;
-    if (loaded_settings) {
+    if (session->settings_file) {
         cli_fail(session, FM_ERROR_ARGUMENT, "--%s is given twice; give one file", flag->name);
         return false;
     }
-    if (fm_settings_load(session->context, text, &loaded_settings, session->err) != FM_OK)
+    if (fm_settings_load(session->context, text, &session->settings_file, session->err) != FM_OK)
         return false;
-    fm_settings_apply(loaded_settings, heatmaps->scoring, &heatmaps->options);
+    fm_settings_apply(session->settings_file, heatmaps->scoring, &heatmaps->options);
     yield_to_flags(session, heatmaps);
     return true;
 }
@@ -88,8 +85,8 @@ double cli_heatmap_conf(const cli_session *session, const cli_heatmaps *heatmaps
 {
     const fm_heatmap_options *options = &heatmaps->options;
     fm_eval_options saved = {.conf = NAN};
-    if (loaded_settings && !cli_given(session, "min-height"))
-        fm_settings_apply(loaded_settings, &saved, NULL);
+    if (session->settings_file && !cli_given(session, "min-height"))
+        fm_settings_apply(session->settings_file, &saved, NULL);
     if (!format || strcmp(format, "heatmap") != 0 || cli_given(session, "conf") ||
         !isnan(saved.conf))
         return conf;

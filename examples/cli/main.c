@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include <fruitmetrics/settings.h>
+
 #include "frame.h"
 
 enum { EXIT_REFUSED = 1, EXIT_USAGE = 2 };
@@ -81,6 +83,7 @@ static fm_status run_command(cli_session *session, char **words, size_t word_cou
     const fm_status status = settings && session->context && session->operands && session->arguments
                                  ? read_and_run(session, words, settings)
                                  : cli_fail(session, FM_ERROR_MEMORY, "out of memory");
+    fm_settings_free(session->settings_file);
     free(session->arguments);
     free((void *)session->operands);
     fm_context_free(session->context);

@@ -212,16 +212,32 @@ fm_status fm_context_add_note(fm_context *context, fm_error *err, const char *co
     return fm_allocated(keep_note(context, note), err);
 }
 
+/* A call that renders reads the notes while another thread's call may be adding one. */
+static size_t read_notes(const fm_context *context, size_t index, fm_note *note)
+{
+    *note = (fm_note){NULL, NULL};
+    if (!context)
+        return 0;
+    pthread_mutex_t *lock = (pthread_mutex_t *)&context->notes_lock;
+    pthread_mutex_lock(lock);
+    const size_t count = context->notes.count;
+    if (index < count)
+        *note = (fm_note){context->notes.at[index].code, context->notes.at[index].message};
+    pthread_mutex_unlock(lock);
+    return count;
+}
+
 size_t fm_context_note_count(const fm_context *context)
 {
-    return context ? context->notes.count : 0;
+    fm_note first;
+    return read_notes(context, 0, &first);
 }
 
 fm_note fm_context_note(const fm_context *context, size_t index)
 {
-    if (index >= fm_context_note_count(context))
-        return (fm_note){NULL, NULL};
-    return (fm_note){context->notes.at[index].code, context->notes.at[index].message};
+    fm_note note;
+    read_notes(context, index, &note);
+    return note;
 }
 
 void fm_context_clear_notes(fm_context *context)

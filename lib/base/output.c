@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -72,9 +73,11 @@ static fm_status open_over(const fm_context *context, fm_draft *draft, const str
         return fm_fail_at(err, FM_ERROR_IO, ((fm_place){draft->name, 0}),
                           "this file is an input, and would be lost; name another output");
 
-    draft->target = realpath(draft->name, NULL);
-    if (!draft->target)
+    char resolved[PATH_MAX];
+    if (!realpath(draft->name, resolved))
         return fm_fail_system(err, draft->name, "write");
+    draft->target = fm_copy_text(resolved);
+    FM_TRY(fm_allocated(draft->target, err));
     FM_TRY(open_temporary(draft, err));
     fchmod(draft->file, old->st_mode & PERMISSION_BITS); /* A private file stays private. */
     return FM_OK;

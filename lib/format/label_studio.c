@@ -103,7 +103,7 @@ static uint32_t add_image(task_reader *self)
     fm_json *json = &self->json;
     fm_buffer_truncate(&self->name, 0);
     put_unescaped(&self->name, path_in(fm_buffer_text(&self->address)));
-    fm_json_allocated(json, !self->address.failed && !self->name.failed);
+    fm_json_allocated(json, !self->name.failed);
     if (json->status == FM_OK)
         fm_json_adopt(json, fm_text_check(fm_buffer_span(&self->name), FM_NOWHERE, json->err));
     return fm_json_new_image(json, self->dataset, fm_buffer_span(&self->name));
@@ -178,6 +178,7 @@ static void read_task(task_reader *self)
             fm_json_skip(json);
     }
 
+    fm_json_allocated(json, !self->address.failed);
     if (self->address.length == 0) {
         fm_json_refuse(json, "its \"data\" name no picture; export the project as JSON, not as "
                              "JSON-MIN");

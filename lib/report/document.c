@@ -157,7 +157,6 @@ static bool follows_closely(const fm_block *previous, const fm_block *block, fm_
 static void write_block(const fm_block *previous, const fm_block *block, fm_output output,
                         size_t most_rows, fm_buffer *out)
 {
-    out->failed |= block->text.failed;
     if (!follows_closely(previous, block, output))
         fm_buffer_put_char(out, '\n');
     switch (block->kind) {
@@ -186,6 +185,7 @@ void fm_document_write_abridged(const fm_document *document, fm_output output, s
     out->failed |= document->failed;
     const fm_block *previous = NULL;
     for (const fm_block *block = document->first; block; block = block->next) {
+        out->failed |= block->text.failed;
         if (output == FM_OUTPUT_CSV && block->kind == FM_BLOCK_TABLE) {
             fm_table_write(&block->table, output, out);
             return;
