@@ -4,12 +4,13 @@
 FUZZ ?= $(patsubst tests/fuzz/fuzz_%.c,%,$(wildcard tests/fuzz/fuzz_*.c))
 FUZZ_SECONDS ?= 300
 FUZZ_RUNS := $(FUZZ:%=run-fuzzer/%)
+FUZZ_BUILD := CC=clang BUILD=$(BUILD)/fuzz \
+	CFLAGS='$(SANITIZER_FLAGS) -fsanitize=fuzzer-no-link,address,undefined'
 
 .PHONY: fuzz $(FUZZ_RUNS)
 
 fuzz: ## Fuzz each parser for FUZZ_SECONDS (300); FUZZ=NAME picks one
-	@$(MAKE) CC=clang BUILD=$(BUILD)/fuzz $(FUZZ_RUNS) \
-		CFLAGS='$(SANITIZER_FLAGS) -fsanitize=fuzzer-no-link,address,undefined'
+	@$(MAKE) $(FUZZ_BUILD) $(FUZZ_RUNS)
 
 $(BUILD)/fuzzers/%: tests/fuzz/fuzz_%.c $(STATIC)
 	@mkdir -p $(@D)
@@ -17,5 +18,5 @@ $(BUILD)/fuzzers/%: tests/fuzz/fuzz_%.c $(STATIC)
 
 $(FUZZ_RUNS): run-fuzzer/%: $(BUILD)/fuzzers/%
 	@mkdir -p $<.corpus
-	$(call say,FUZZ,$*) $< -max_total_time=$(FUZZ_SECONDS) -print_final_stats=1 -artifact_prefix=$<- \
-		$<.corpus $(wildcard tests/fuzz/seeds/$*) >$<.log 2>&1 || { tail -n 60 $<.log; exit 1; }
+	$(call say,FUZZ,$*) $< -max_total_time=$(FUZZ_SECONDS) -timeout=25 -print_final_stats=1 \
+		-artifact_prefix=$<- $<.corpus $(wildcard tests/fuzz/seeds/$*) >$<.log 2>&1 || { tail -n 60 $<.log; exit 1; }
