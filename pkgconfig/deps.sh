@@ -1,7 +1,8 @@
 #!/bin/sh
 # The system packages of the project.
 #   deps.sh check            fail, with the line that installs them, if the build lacks any
-#   deps.sh install [GOAL]   install what building and testing lack; linting too, if it is a GOAL
+#   deps.sh install [GOAL]   install what building and testing lack, and what these make GOALs do
+#   deps.sh libraries        print Debian's names for the libraries that the C tests link
 set -eu
 
 # Needed for | test that it is there | apt | dnf | Homebrew
@@ -20,13 +21,19 @@ test|program c++|g++|gcc-c++|
 test|module check|check|check-devel|check
 test|module jansson|libjansson-dev|jansson-devel|jansson
 test|python3 -c "import ensurepip"|python3 python3-venv|python3|python
+test|locale_source de_DE|locales|glibc-locale-source|
 lint|program clang-format|clang-format|clang-tools-extra|clang-format
 lint|program clang-tidy|clang-tidy|clang-tools-extra|llvm
+fuzz|fuzzer|clang libclang-rt-dev|clang compiler-rt|llvm
+test-aarch64|program aarch64-linux-gnu-gcc|gcc-aarch64-linux-gnu||
+test-aarch64|program qemu-aarch64|qemu-user||
 '
 
 program() { command -v "$1"; }
 module() { ${PKG_CONFIG:-pkg-config} --exists "$1"; }
 header() { echo "#include <$1>" | ${CC:-cc} ${CPPFLAGS:-} -E -; }
+fuzzer() { ls "$(clang -print-resource-dir)"/lib/*/*fuzzer*; }
+locale_source() { ! program localedef || [ -e "/usr/share/i18n/locales/$1" ]; }
 
 # Prints the packages that the given purposes lack, in this system's names.
 missing() {
@@ -49,6 +56,10 @@ else
     installer='brew install'
 fi
 
+if [ "$1" = libraries ]; then
+    echo "$PACKAGES" | awk -F'|' '$2 ~ /^(module|header) / { print $3 }'
+    exit
+fi
 if [ "$1" = check ]; then
     names=$(missing build)
     [ -z "$names" ] && exit

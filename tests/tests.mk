@@ -8,9 +8,9 @@ UNIT_OBJECTS := $(UNIT_SOURCES:%.c=$(BUILD)/obj/%.o)
 TEST_CFLAGS = $(call once,TEST_CFLAGS,$(PKG_CONFIG) --cflags check jansson | sed 's/-I/-isystem /g')
 TEST_LIBS = $(call once,TEST_LIBS,$(PKG_CONFIG) --libs check jansson)
 TEST_FLAGS = $(LIB_FLAGS) -Itests $(TEST_CFLAGS)
-TEST_ENV = FM_BUILD=$(abspath $(BUILD)) $(if $(FM_CORPUS),FM_CORPUS=$(abspath $(FM_CORPUS)))
+TEST_ENV = FM_ROOT=$(CURDIR) FM_BUILD=$(abspath $(BUILD)) $(if $(FM_CORPUS),FM_CORPUS=$(abspath $(FM_CORPUS)))
 
-.PHONY: test test-c test-python sanitize sanitize-threads
+.PHONY: test test-c test-unit test-python sanitize sanitize-command sanitize-threads coverage
 
 $(BUILD)/obj/tests/%.o: tests/%.c $(FLAGS_STAMP) | $(REGISTRIES)
 	@mkdir -p $(@D)
@@ -25,16 +25,33 @@ $(VENV)/ready: tests/requirements.txt | have-deps
 
 test: test-c test-python ## Run the tests; FM_CORPUS=DIR adds those on real data sets
 
-test-c: $(UNIT) $(CLI) ## Run the C tests alone
+test-c: test-unit ## Run the C tests alone
+
+test-unit: $(UNIT) $(CLI)
 	@$(TEST_ENV) $(if $(SUITE),CK_RUN_SUITE=$(SUITE)) $(RUN) $(UNIT)
 
 test-python: all $(VENV)/ready ## Run the Python tests alone
 	@$(TEST_ENV) $(VENV)/bin/python -m pytest -q -c tests/pytest.ini $(or $(PYTEST),tests)
 
 SANITIZER_FLAGS := -O1 -g -fno-omit-frame-pointer -fno-sanitize-recover=all
+ASAN := BUILD=$(BUILD)/asan CFLAGS='$(SANITIZER_FLAGS) -fsanitize=address,undefined'
 
 sanitize: ## Run the C tests under AddressSanitizer and UBSan
-	@$(MAKE) BUILD=$(BUILD)/asan CFLAGS='$(SANITIZER_FLAGS) -fsanitize=address,undefined' test-c
+	@$(MAKE) $(ASAN) test-c
+
+# A sanitizer's usual exit status is 1, which a test would take for a refusal.
+sanitize-command: ## Run the command's tests under AddressSanitizer and UBSan
+	@ASAN_OPTIONS=exitcode=98 UBSAN_OPTIONS=exitcode=98 FM_SANITIZED=1 \
+		$(MAKE) $(ASAN) test-python PYTEST='$(or $(PYTEST),tests/cli tests/memory)'
 
 sanitize-threads: ## Run the C tests under ThreadSanitizer
 	@$(MAKE) BUILD=$(BUILD)/tsan CFLAGS='$(SANITIZER_FLAGS) -fsanitize=thread' test-c
+
+COVERAGE := $(BUILD)/coverage
+LEAST_COVERAGE := 90
+
+coverage: ## Measure the share of lib/'s lines that the tests run (gcc); fail under 90%
+	@mkdir -p $(COVERAGE) && find $(COVERAGE) -name '*.gcda' -delete
+	@$(MAKE) -j1 BUILD=$(COVERAGE) CFLAGS='-O0 --coverage' test
+	@find $(COVERAGE)/obj -name '*.gcno' | xargs gcov --stdout 2>/dev/null | \
+		awk -v least=$(LEAST_COVERAGE) -v missed=$(COVERAGE)/missed.txt -f tests/coverage.awk
