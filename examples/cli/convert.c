@@ -33,7 +33,10 @@ static fm_load_options dataset_options(const settings *it)
 {
     if (it->truth)
         return cli_prediction_options(&it->loading);
-    return it->predictions ? cli_lone_prediction_options(&it->loading) : it->loading.truth;
+    fm_load_options options =
+        it->predictions ? cli_lone_prediction_options(&it->loading) : it->loading.truth;
+    options.either_role = true;
+    return options;
 }
 
 static fm_status run(cli_session *session, void *data)

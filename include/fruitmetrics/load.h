@@ -19,6 +19,8 @@ typedef struct fm_load_options {
     size_t size; /* Set by fm_load_options_init(). */
 
     bool predictions; /* A model's output, not truth: settles what a sixth YOLO column is. */
+    bool
+        either_role; /* YOLO rows that cannot be truth are predictions, if every one has a score. */
     bool skip_shapes; /* Polygons and masks may be left unread: faster, if boxes are enough. */
 
     /* ---- The layout, where the content does not settle it */

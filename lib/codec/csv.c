@@ -149,11 +149,21 @@ static void feed_lines(struct csv_parser *parser, fm_span text, csv_builder *bui
     }
 }
 
+/* .xlsx and .ods files are ZIP archives, and .xls files Microsoft's compound documents. */
+static bool is_workbook(fm_span text)
+{
+    const fm_span start = {text.at, fm_min(text.length, 4)};
+    return fm_span_is(start, "PK\3\4") || fm_span_is(start, "\xD0\xCF\x11\xE0");
+}
+
 fm_status fm_csv_parse(fm_span text, const char *file, fm_csv *csv, fm_error *err)
 {
     csv->file = file;
     csv->separator = choose_separator(text);
     csv->rows.count = csv->ends.count = csv->body = 0;
+    if (is_workbook(text))
+        return fm_refuse(err, ((fm_place){file, 0}),
+                         "this is a spreadsheet's own file, or an archive; save the sheet as CSV");
     fm_buffer_truncate(&csv->text, 0);
     FM_TRY(fm_allocated(fm_buffer_room(&csv->text, text.length + 1) != NULL, err));
 

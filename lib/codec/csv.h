@@ -46,7 +46,8 @@ void fm_csv_release(fm_csv *csv);
 fm_span fm_csv_cell(const fm_csv *csv, size_t row, size_t column);
 
 /* Whether a heading is one of `aliases`, which are in lower case with bars between. Only letters
- * and digits count, and a bracket is optional: "Tree ID (new)" is "treeidnew" and "treeid". */
+ * and digits count, and a bracket is optional: "Tree ID (new)" is "treeidnew" and "treeid".
+ * An alias that starts with * is the end of a longer heading. */
 bool fm_csv_heading_is(fm_span heading, const char *aliases);
 
 /* The column of a row that has the earliest of these aliases, or FM_CSV_ABSENT. */
@@ -62,6 +63,10 @@ fm_status fm_csv_find_header(fm_csv *csv, const char *const *names, size_t count
 /* A finite number, with a decimal point or comma; anything else is refused with its line. So is
  * "1,234" where the table does not show whether the comma marks decimals or thousands. */
 fm_status fm_csv_number(const fm_csv *csv, size_t row, size_t column, double *value, fm_error *err);
+
+/* The same, as a fraction of 1 if the cell or its heading has a per cent sign. */
+fm_status fm_csv_fraction(const fm_csv *csv, size_t row, size_t column, double *value,
+                          fm_error *err);
 
 /* Whether the cell is a number without thousands separators. */
 bool fm_csv_is_number(const fm_csv *csv, size_t row, size_t column);

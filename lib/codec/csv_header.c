@@ -18,6 +18,14 @@ static fm_span essence_of(fm_span heading, char room[LONGEST_HEADING], size_t *u
     return (fm_span){room, length};
 }
 
+static bool matches(fm_span essence, fm_span alias)
+{
+    if (alias.length == 0 || alias.at[0] != '*' || essence.length < alias.length)
+        return fm_span_equal(essence, alias);
+    return memcmp(essence.at + essence.length - (alias.length - 1), alias.at + 1,
+                  alias.length - 1) == 0;
+}
+
 /* Which of the aliases a heading is; FM_CSV_ABSENT if none. */
 static size_t rank_of(fm_span heading, const char *aliases)
 {
@@ -27,7 +35,7 @@ static size_t rank_of(fm_span heading, const char *aliases)
     fm_span rest = fm_span_of(aliases);
     size_t rank = 0;
     for (fm_span alias; fm_span_split(&rest, '|', &alias); rank++) {
-        if (fm_span_equal(alias, whole) || fm_span_equal(alias, start))
+        if (matches(whole, alias) || matches(start, alias))
             return rank;
     }
     return FM_CSV_ABSENT;

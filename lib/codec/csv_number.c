@@ -83,9 +83,10 @@ static fm_status refuse_number(const fm_csv *csv, size_t row, size_t column, con
                      FM_QUOTE(heading), headed ? ")" : "", cause);
 }
 
-fm_status fm_csv_number(const fm_csv *csv, size_t row, size_t column, double *value, fm_error *err)
+/* `cell` is the part of the cell that holds the number. */
+static fm_status read_number(const fm_csv *csv, size_t row, size_t column, fm_span cell,
+                             double *value, fm_error *err)
 {
-    const fm_span cell = fm_csv_cell(csv, row, column);
     bool parsed = csv->decimal_mark && parse_with(cell, csv->decimal_mark, value);
     if (!parsed) {
         double with_comma;
@@ -105,4 +106,22 @@ fm_status fm_csv_number(const fm_csv *csv, size_t row, size_t column, double *va
         return FM_OK;
     return refuse_number(csv, row, column, "is not a finite number; correct or remove the row",
                          err);
+}
+
+fm_status fm_csv_number(const fm_csv *csv, size_t row, size_t column, double *value, fm_error *err)
+{
+    return read_number(csv, row, column, fm_csv_cell(csv, row, column), value, err);
+}
+
+fm_status fm_csv_fraction(const fm_csv *csv, size_t row, size_t column, double *value,
+                          fm_error *err)
+{
+    fm_span cell = fm_csv_cell(csv, row, column);
+    const bool has_sign = cell.length > 0 && cell.at[cell.length - 1] == '%';
+    if (has_sign)
+        cell = fm_span_trim((fm_span){cell.at, cell.length - 1});
+    FM_TRY(read_number(csv, row, column, cell, value, err));
+    if (has_sign || (csv->body > 0 && strchr(fm_csv_cell(csv, csv->body - 1, column).at, '%')))
+        *value /= 100;
+    return FM_OK;
 }

@@ -6,7 +6,8 @@
 
 /* Lists of words, with spaces between. */
 #define FM_PICTURE_FOLDERS "images JPEGImages image imgs img"
-#define FM_LABEL_FOLDERS "labels annotations masks label segmentations SegmentationObject"
+#define FM_MASK_FOLDERS "masks segmentations SegmentationObject SegmentationClass"
+#define FM_LABEL_FOLDERS "labels annotations label " FM_MASK_FOLDERS
 
 /* In any letter case. */
 bool fm_is_one_of(fm_span word, const char *words);

@@ -59,7 +59,7 @@ typedef struct fm_loaded {
 } fm_loaded;
 
 typedef enum fm_format_files {
-    FM_FILE_FOR_DATASET, /* One file holds everything, so a folder may hold only one. */
+    FM_FILE_FOR_DATASET, /* One file holds everything. Several add up only if each is one image. */
     FM_FILE_FOR_IMAGE,   /* Each file is one image. */
     FM_FILES_EITHER      /* Each file is one image or several, and those of a folder add up. */
 } fm_format_files;

@@ -145,6 +145,39 @@ static fm_status read_file(const folder_job *job, fm_span path, fm_input *input,
     return status;
 }
 
+/* Each file numbers its image and its classes as it likes, so only their names carry over. */
+static fm_status append_one_image(fm_dataset *part, fm_input *input, fm_dataset *dataset,
+                                  fm_error *err)
+{
+    for (size_t i = 0; i < part->classes.count; i++) {
+        if (part->classes.at[i].name != FM_NO_TEXT)
+            part->classes.at[i].flags &= ~(uint32_t)FM_CLASS_HAS_ID;
+    }
+    input->is_image = true;
+    if (part->images.count == 0)
+        return fm_allocated(fm_input_image(input, dataset) != FM_NONE, err);
+    part->images.at[0].flags &= ~(uint32_t)FM_IMAGE_HAS_ID;
+    FM_TRY(fm_allocated(fm_dataset_set_text(part, &part->images.at[0].key, input->key), err));
+    return fm_dataset_append(dataset, part, err);
+}
+
+static fm_status read_one_of_several(const folder_job *job, fm_span path, fm_input *input,
+                                     unsigned worker, fm_dataset *dataset, fm_error *err)
+{
+    const fm_plan *plan = job->plan;
+    fm_dataset part = {0};
+    fm_status status = read_file(job, path, input, worker, &part, err);
+    if (status == FM_OK && part.images.count > 1)
+        status = fm_refuse(
+            err, ((fm_place){plan->path, 0}),
+            "%s is a whole %s dataset, but the folder holds %zu such files; name one of them",
+            path.at, plan->format->name, fm_list_count(&plan->labels.paths));
+    if (status == FM_OK)
+        status = append_one_image(&part, input, dataset, err);
+    fm_dataset_release(&part);
+    return status;
+}
+
 static fm_status read_run(void *data, size_t task, unsigned worker, fm_error *err)
 {
     folder_job *job = data;
@@ -160,7 +193,8 @@ static fm_status read_run(void *data, size_t task, unsigned worker, fm_error *er
         fm_input input = input_of(job->readers, job->plan, worker);
         input.key = key_of(job->plan, fm_files_relative(labels, path), &room);
         input.alone = count == 1;
-        FM_TRY(read_file(job, path, &input, worker, dataset, err));
+        const bool apart = job->plan->format->files == FM_FILE_FOR_DATASET && !input.alone;
+        FM_TRY((apart ? read_one_of_several : read_file)(job, path, &input, worker, dataset, err));
         image_files += input.is_image;
     }
     atomic_fetch_add(&job->image_files, image_files);

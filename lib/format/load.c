@@ -31,11 +31,9 @@ static fm_status check_options(const fm_load_options *options, fm_error *err)
 
 /* ---- Planning */
 
-static fm_status start_plan(fm_plan *plan, const fm_load_options *options, fm_error *err)
+static fm_status start_plan(fm_plan *plan, fm_error *err)
 {
-    plan->options = DEFAULTS;
-    fm_options_adopt(&plan->options, sizeof plan->options, options);
-    options = &plan->options;
+    const fm_load_options *options = &plan->options;
     FM_TRY(check_options(options, err));
     FM_TRY(fm_format_of_options(options, &plan->format, err));
     if (!options->names)
@@ -95,7 +93,7 @@ static fm_status recognize(fm_plan *plan, const fm_source *source, fm_error *err
         return FM_OK;
     if (verdict.blank)
         return fm_refuse(err, ((fm_place){source->name, 0}), "the file is empty; export it again");
-    return fm_format_refuse_unknown(source->name, "the format is not known", err);
+    return fm_format_refuse_unknown(&plan->options, source->name, "the format is not known", err);
 }
 
 static fm_status plan_folder(fm_plan *plan, fm_error *err)
@@ -122,7 +120,8 @@ static fm_status plan_many_files(fm_plan *plan, fm_error *err)
     if (fm_list_count(&plan->labels.paths) > 0)
         return find_names(plan, fm_list_at(&plan->labels.paths, 0), err);
     if (!plan->options.predictions)
-        return fm_format_refuse_unknown(plan->path, "no label files were found", err);
+        return fm_format_refuse_unknown(&plan->options, plan->path, "no label files were found",
+                                        err);
     plan->format = fm_format_named("yolo");
     return fm_context_add_note(plan->context, err, "no-files",
                                "%s holds no files of predictions, so nothing was detected; if that "
@@ -159,26 +158,26 @@ static fm_status complete(const fm_plan *plan, const fm_readers *readers, fm_dat
 }
 
 typedef struct load_job {
-    fm_plan plan;
+    fm_plan *plan;
     fm_readers readers;
     fm_dataset *dataset;
 } load_job;
 
 static fm_status load_many_files(load_job *job, fm_error *err)
 {
-    FM_TRY(plan_many_files(&job->plan, err));
-    const fm_status status = fm_readers_read_files(&job->readers, &job->plan, job->dataset, err);
+    FM_TRY(plan_many_files(job->plan, err));
+    const fm_status status = fm_readers_read_files(&job->readers, job->plan, job->dataset, err);
     if (status == FM_ERROR_INPUT && err)
-        fm_plan_explain_stray_file(&job->plan, err);
+        fm_plan_explain_stray_file(job->plan, err);
     FM_TRY(status);
     if (job->readers.read_images)
         job->dataset->traits |= FM_TRAIT_IMAGES_PARTIAL;
-    return complete(&job->plan, &job->readers, job->dataset, err);
+    return complete(job->plan, &job->readers, job->dataset, err);
 }
 
 static fm_status load_source(load_job *job, const fm_source *source, bool on_disk, fm_error *err)
 {
-    fm_plan *plan = &job->plan;
+    fm_plan *plan = job->plan;
     FM_TRY(recognize(plan, source, err));
     FM_TRY(list_named_pictures(plan, err));
     if (on_disk)
@@ -204,13 +203,13 @@ static bool is_picture_list(const fm_plan *plan, const fm_source *source)
 
 static fm_status load_path(load_job *job, fm_error *err)
 {
-    const char *path = job->plan.path;
+    const char *path = job->plan->path;
     if (fm_is_folder(path) || fm_is_yaml_name(fm_span_of(path)))
         return load_many_files(job, err);
 
     fm_source source;
-    FM_TRY(fm_source_open(job->plan.context, path, &source, err));
-    const fm_status status = is_picture_list(&job->plan, &source)
+    FM_TRY(fm_source_open(job->plan->context, path, &source, err));
+    const fm_status status = is_picture_list(job->plan, &source)
                                  ? load_many_files(job, err)
                                  : load_source(job, &source, !source.memory, err);
     fm_source_close(&source);
@@ -218,23 +217,46 @@ static fm_status load_path(load_job *job, fm_error *err)
 }
 
 /* Loads the path, or else the bytes in memory that go by that name. */
-static fm_status load(fm_context *context, const char *path, const fm_source *memory,
-                      const fm_load_options *options, fm_dataset **dataset, fm_error *err)
+static fm_status load_once(fm_plan *plan, const fm_source *memory, fm_dataset **dataset,
+                           fm_error *err)
 {
-    load_job job = {.plan = {.context = context, .path = path}, .dataset = fm_dataset_new()};
-    fm_status status = fm_allocated(
-        job.dataset && fm_dataset_set_text(job.dataset, &job.dataset->source, fm_span_of(path)),
-        err);
+    load_job job = {.plan = plan, .dataset = fm_dataset_new()};
+    fm_status status =
+        fm_allocated(job.dataset && fm_dataset_set_text(job.dataset, &job.dataset->source,
+                                                        fm_span_of(plan->path)),
+                     err);
     if (status == FM_OK)
-        status = start_plan(&job.plan, options, err);
+        status = start_plan(plan, err);
     if (status == FM_OK)
         status = memory ? load_source(&job, memory, false, err) : load_path(&job, err);
 
-    fm_readers_release(&job.readers, job.plan.format);
-    release_plan(&job.plan);
+    fm_readers_release(&job.readers, plan->format);
+    release_plan(plan);
     if (status != FM_OK)
         fm_dataset_free(job.dataset);
     *dataset = status == FM_OK ? job.dataset : NULL;
+    return status;
+}
+
+static fm_status load(fm_context *context, const char *path, const fm_source *memory,
+                      const fm_load_options *given, fm_dataset **dataset, fm_error *err)
+{
+    fm_load_options options = DEFAULTS;
+    fm_options_adopt(&options, sizeof options, given);
+    fm_plan plan = {.context = context, .options = options, .path = path};
+    const fm_status status = load_once(&plan, memory, dataset, err);
+    if (status != FM_ERROR_INPUT || !options.either_role || options.predictions ||
+        plan.format != fm_format_named("yolo"))
+        return status;
+
+    /* Labels with one faulty row keep their first refusal. */
+    options.predictions = true;
+    plan = (fm_plan){.context = context, .options = options, .path = path};
+    if (load_once(&plan, memory, dataset, NULL) == FM_OK && (*dataset)->scored > 0 &&
+        (*dataset)->scored == (*dataset)->objects.count)
+        return FM_OK;
+    fm_dataset_free(*dataset);
+    *dataset = NULL;
     return status;
 }
 

@@ -55,7 +55,7 @@ static bool is_part_of_dataset(fm_span folder)
 }
 
 /* Climbs only out of folders that are by their name part of a dataset. The names above predictions
- * need not be their model's, so those do not climb at all. */
+ * need not be their model's, so for those only the folder that was named is added. */
 fm_status fm_plan_find_names(fm_plan *plan, fm_span folder, fm_error *err)
 {
     fm_path absolute;
@@ -66,7 +66,7 @@ fm_status fm_plan_find_names(fm_plan *plan, fm_span folder, fm_error *err)
         folder = fm_path_folder(folder);
         FM_TRY(look_in(plan, folder, err));
     }
-    return FM_OK;
+    return look_in(plan, fm_span_of(plan->path), err);
 }
 
 static fm_status name_classes(const fm_plan *plan, fm_dataset *dataset, fm_error *err)

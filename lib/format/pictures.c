@@ -124,7 +124,7 @@ static void count_missing_pictures(fm_dataset *dataset)
     for (size_t i = 0; i < dataset->images.count; i++) {
         const fm_image *image = &dataset->images.at[i];
         fm_label room;
-        if (image->path == FM_NO_TEXT && image->width == 0)
+        if (image->path == FM_NO_TEXT && image->width == 0 && image->flags & FM_IMAGE_NORMALIZED)
             fm_tally_add(&dataset->oddities, &NO_PICTURE,
                          (fm_place){fm_dataset_image_label(dataset, i, &room), 0}, 1);
     }
@@ -150,7 +150,7 @@ static fm_status match_pictures(const fm_plan *plan, picture_index *index, fm_da
     if (unrelated)
         return FM_OK;
 
-    if (attached < labelled)
+    if (attached < labelled && !plan->options.predictions)
         count_missing_pictures(dataset);
     if (!(dataset->traits & FM_TRAIT_IMAGES_PARTIAL) || dataset->image_by_id.count > 0)
         return FM_OK;

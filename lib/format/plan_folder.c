@@ -69,7 +69,8 @@ static fm_status copy_pictures(const fm_files *from, fm_files *pictures, fm_erro
     pictures->root = from->root;
     for (size_t i = 0; i < fm_list_count(&from->paths); i++) {
         const fm_span path = fm_list_at(&from->paths, i);
-        if (fm_is_picture_name(path) && !fm_list_add(&pictures->paths, path))
+        if (fm_is_picture_name(path) && !lies_in(from, path, FM_MASK_FOLDERS) &&
+            !fm_list_add(&pictures->paths, path))
             return fm_fail_memory(err);
     }
     fm_list_narrow(&pictures->paths, is_in_picture_folder, pictures);
@@ -135,7 +136,7 @@ static fm_status check_readable(const fm_plan *plan, const char *folder, fm_erro
                          "since JPEG blurs its values, and Ultralytics writes labels only with "
                          "save_txt=True",
                          other.at);
-    return fm_format_refuse_unknown(other.at, "the format is not known", err);
+    return fm_format_refuse_unknown(&plan->options, other.at, "the format is not known", err);
 }
 
 static size_t count_text_files(const fm_list *paths)

@@ -91,8 +91,8 @@ static fm_status choose_group(folder_survey *survey, fm_error *err)
     survey->best = best;
     if (!best->verdict.format)
         return fm_format_refuse_unknown(
-            best->example, best->verdict.blank ? "the file is empty" : "the format is not known",
-            err);
+            &plan->options, best->example,
+            best->verdict.blank ? "the file is empty" : "the format is not known", err);
 
     for (size_t i = 0; i < survey->count; i++) {
         const file_group *rival = &survey->groups[i];
@@ -100,9 +100,9 @@ static fm_status choose_group(folder_survey *survey, fm_error *err)
             rival->verdict.format != best->verdict.format)
             return fm_refuse(err, ((fm_place){plan->path, 0}),
                              "the folder holds labels as %s (%s) and as %s (%s); choose with "
-                             "--format, or name a folder inside it",
+                             "%s, or name a folder inside it",
                              best->verdict.format->name, best->example, rival->verdict.format->name,
-                             rival->example);
+                             rival->example, fm_format_flag(&plan->options));
     }
     return FM_OK;
 }
@@ -124,20 +124,6 @@ static bool is_recognized(fm_span path, const void *data)
            verdict.format;
 }
 
-static fm_status choose_one_file(fm_plan *plan, fm_error *err)
-{
-    fm_list *paths = &plan->labels.paths;
-    if (fm_list_count(paths) > 1)
-        fm_list_narrow(paths, is_recognized, plan);
-    if (fm_list_count(paths) <= 1)
-        return FM_OK;
-    return fm_refuse(err, ((fm_place){plan->path, 0}),
-                     "a %s file is a whole dataset, but the folder holds %zu files, such as %s and "
-                     "%s; name one of them",
-                     plan->format->name, fm_list_count(paths), fm_list_at(paths, 0).at,
-                     fm_list_at(paths, 1).at);
-}
-
 fm_status fm_plan_choose_format(fm_plan *plan, fm_error *err)
 {
     if (fm_list_count(&plan->labels.paths) == 0)
@@ -150,7 +136,9 @@ fm_status fm_plan_choose_format(fm_plan *plan, fm_error *err)
         if (survey.count > 1)
             fm_list_keep(&plan->labels.paths, is_in_best_groups, &survey);
     }
-    return plan->format->files == FM_FILE_FOR_DATASET ? choose_one_file(plan, err) : FM_OK;
+    if (plan->format->files == FM_FILE_FOR_DATASET && fm_list_count(&plan->labels.paths) > 1)
+        fm_list_narrow(&plan->labels.paths, is_recognized, plan);
+    return FM_OK;
 }
 
 void fm_plan_explain_stray_file(const fm_plan *plan, fm_error *err)

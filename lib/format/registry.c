@@ -40,13 +40,22 @@ static const char *list_names(name_list *names)
     return names->text;
 }
 
-fm_status fm_format_refuse_unknown(const char *path, const char *cause, fm_error *err)
+fm_status fm_format_refuse_unknown(const fm_load_options *options, const char *path,
+                                   const char *cause, fm_error *err)
 {
+    const fm_place place = {path, 0};
+    const fm_span stem = fm_path_stem(fm_span_of(path));
+    if (fm_usual_split(stem) && fm_is_one_of(fm_path_extension(fm_span_of(path)), "txt") &&
+        fm_is_file(path))
+        return fm_refuse(err, place,
+                         "this seems to list the images of a split; name the dataset's folder, and "
+                         "give --split %.*s",
+                         FM_QUOTE(stem));
     name_list names;
-    return fm_refuse(err, ((fm_place){path, 0}),
-                     "%s; name the fields of its rows with --columns, or its format with --format "
-                     "(known formats: %s)",
-                     cause, list_names(&names));
+    return fm_refuse(
+        err, place,
+        "%s; name the fields of its rows with %s, or its format with %s (known formats: %s)", cause,
+        fm_columns_flag(options), fm_format_flag(options), list_names(&names));
 }
 
 const fm_format *fm_format_named(const char *name)

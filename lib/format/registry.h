@@ -28,6 +28,7 @@ fm_status fm_format_recognize_file(const fm_context *context, const char *path,
                                    fm_error *err);
 
 /* Refuses a file or folder, giving the cause and then the formats that are known. */
-fm_status fm_format_refuse_unknown(const char *path, const char *cause, fm_error *err);
+fm_status fm_format_refuse_unknown(const fm_load_options *options, const char *path,
+                                   const char *cause, fm_error *err);
 
 #endif

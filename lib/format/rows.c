@@ -183,7 +183,7 @@ static fm_status read_geometry(const row_reader *reader, fm_object *object, fm_e
         FM_TRY(read_corner_cell(reader, v, err));
     for (size_t i = 0; layout->geometry != FM_CORNER_CELL && i < FM_LENGTH(v); i++)
         FM_TRY(number_of(reader, layout->coordinates[i], &v[i], err));
-    if (options->one_based && layout->geometry == FM_CORNERS) {
+    if (layout->one_based) {
         v[0]--;
         v[1]--;
     }
@@ -243,7 +243,8 @@ static fm_status read_object(const row_reader *reader, fm_error *err)
     FM_TRY(read_geometry(reader, &object, err));
     FM_TRY(read_class(reader, &object.class_index, err));
     if (cell_of(reader, FM_FIELD_SCORE).length > 0)
-        FM_TRY(number_of(reader, FM_FIELD_SCORE, &object.score, err));
+        FM_TRY(fm_csv_fraction(reader->csv, reader->row, reader->layout->column[FM_FIELD_SCORE],
+                               &object.score, err));
     FM_TRY(whole_number_of(reader, FM_FIELD_TRACK, &object.track, err));
     if (fm_is_one_of(cell_of(reader, FM_FIELD_CROWD), "1 1.0 true yes"))
         object.flags |= FM_OBJECT_CROWD;

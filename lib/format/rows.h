@@ -48,6 +48,7 @@ typedef struct fm_row_layout {
     size_t width;             /* How many fields a row has; 0 if a header says. */
     fm_geometry geometry;
     fm_field coordinates[4]; /* The fields of the geometry, in its order. */
+    bool one_based;          /* Corners count pixels from 1, and include both ends. */
     fm_span class_name;      /* For rows without a class; may be empty. */
 } fm_row_layout;
 

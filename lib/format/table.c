@@ -9,6 +9,8 @@ static const double LARGEST_FRACTION = 1.5;
 /* Fewer rows could all be valid corners by chance. */
 enum { ROWS_TO_TRUST_CORNERS = 16 };
 
+#define SCORE_HEADINGS "score|confidence|conf|probability|prob"
+
 static const char IMAGE_HEADINGS[] =
     "image|imagename|filename|file|imagefile|imagepath|filepath|path|imageid|img|"
     "imgname|picture|photo|frame|frameid";
@@ -28,7 +30,7 @@ static const char *const HEADINGS[FM_FIELDS] = {
     [FM_FIELD_BOX] = "box|bbox",
     [FM_FIELD_IMAGE] = IMAGE_HEADINGS,
     [FM_FIELD_CLASS] = "class|classid|cls|category|categoryid|label|prediction",
-    [FM_FIELD_SCORE] = "score|confidence|conf|probability|prob",
+    [FM_FIELD_SCORE] = SCORE_HEADINGS,
     [FM_FIELD_TRACK] = "track|trackid|trackerid",
     [FM_FIELD_COUNT] = "count|fruitcount|counts|fruit|fruits|n",
     [FM_FIELD_NAME] = "classname|labelname|categoryname|name",
@@ -66,6 +68,13 @@ static void move_field(fm_row_layout *layout, fm_field from, fm_field to)
 static void read_headings_together(const fm_csv *csv, fm_row_layout *layout)
 {
     const size_t header = csv->body - 1;
+    const size_t x0 = fm_csv_column(csv, header, "x0");
+    if (x0 != FM_CSV_ABSENT && !fm_row_layout_has(layout, FM_FIELD_X2)) {
+        move_field(layout, FM_FIELD_X1, FM_FIELD_X2);
+        move_field(layout, FM_FIELD_Y1, FM_FIELD_Y2);
+        layout->column[FM_FIELD_X1] = x0;
+        layout->column[FM_FIELD_Y1] = fm_csv_column(csv, header, "y0");
+    }
     const bool sized_otherwise =
         fm_row_layout_has(layout, FM_FIELD_X2) || fm_row_layout_has(layout, FM_FIELD_BOX);
     if (sized_otherwise &&
@@ -88,11 +97,17 @@ static void read_headings_together(const fm_csv *csv, fm_row_layout *layout)
 }
 
 /* Whether the table has a header that says what its rows are. */
-static fm_status read_header(fm_csv *csv, fm_row_layout *layout, bool *usable, fm_error *err)
+static fm_status read_header(fm_csv *csv, bool predictions, fm_row_layout *layout, bool *usable,
+                             fm_error *err)
 {
+    /* In truth, a heading such as "ripeness score" is an attribute. */
+    const char *headings[FM_FIELDS];
+    memcpy(headings, HEADINGS, sizeof headings);
+    if (predictions)
+        headings[FM_FIELD_SCORE] = SCORE_HEADINGS "|scores|*confidence|*conf|*score|*prob";
     *layout = (fm_row_layout){.class_name = fm_span_of("")};
     *usable = false;
-    FM_TRY(fm_csv_find_header(csv, HEADINGS, FM_FIELDS, 0, layout->column, err));
+    FM_TRY(fm_csv_find_header(csv, headings, FM_FIELDS, 0, layout->column, err));
     if (csv->body == 0)
         return FM_OK;
     read_headings_together(csv, layout);
@@ -159,7 +174,7 @@ static fm_status find_layout(const fm_input *input, fm_row_layout *layout, fm_er
     }
 
     bool usable;
-    FM_TRY(read_header(csv, layout, &usable, err));
+    FM_TRY(read_header(csv, input->options->predictions, layout, &usable, err));
     if (!usable)
         return guess_layout(input, layout, err);
     if (layout->geometry == FM_CORNER_AND_SIZE && layout->coordinates[0] == FM_FIELD_X)
@@ -253,8 +268,9 @@ static fm_confidence recognize(const fm_sample *sample)
     fm_row_layout layout;
     bool usable = false;
     (void)fm_csv_parse(text, NULL, &csv, NULL);
-    const bool faulty = read_header(&csv, &layout, &usable, NULL) != FM_OK;
-    const bool is_table = faulty || fm_is_one_of(fm_path_extension(sample->path), "csv tsv") ||
+    const bool faulty = read_header(&csv, false, &layout, &usable, NULL) != FM_OK;
+    const bool is_table = faulty ||
+                          fm_is_one_of(fm_path_extension(sample->path), "csv tsv xlsx xls ods") ||
                           fm_table_has_numbers(&csv);
     fm_csv_release(&csv);
     return usable ? FM_LIKELY : is_table ? FM_POSSIBLE : FM_FOREIGN;

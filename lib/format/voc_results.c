@@ -26,6 +26,7 @@ static fm_status read_results(fm_input *input, fm_dataset *dataset, fm_error *er
     fm_row_layout layout;
     FM_TRY(fm_row_layout_parse("image,score,x1,y1,x2,y2", &layout, err));
     const fm_span path = fm_span_of(input->source->name);
+    layout.one_based = input->options->one_based;
     layout.class_name = class_of(path).length > 0 ? class_of(path) : fm_path_stem(path);
 
     FM_TRY(fm_csv_parse(input->bytes, path.at, &scratch->csv, err));

@@ -230,6 +230,27 @@ TEST(rival_labels_in_one_folder_are_refused)
     REQUIRE_REFUSAL(try_load("d", NULL), "labels the same image");
 }
 
+static void write_coco(const char *path, const char *images, int category)
+{
+    char text[512];
+    fm_snprintf(
+        text, sizeof text,
+        "{\"images\": [%s], \"categories\": [{\"id\": %d, \"name\": \"pear\"}], \"annotations\": "
+        "[{\"image_id\": 1, \"category_id\": %d, \"bbox\": [1, 2, 3, 4]}]}",
+        images, category, category);
+    write_text(path, text);
+}
+
+TEST(whole_datasets_add_up_only_if_each_is_one_image)
+{
+    write_coco("d/a.json", "{\"id\": 1, \"file_name\": \"a.jpg\"}", 7);
+    write_coco("d/b.json", "{\"id\": 1, \"file_name\": \"b.jpg\"}", 8);
+    REQUIRE_ROWS(try_load("d", NULL), "a.jpg pear 1 2 3 4; b.jpg pear 1 2 3 4");
+    ck_assert_str_eq(loaded_classes(), "pear");
+    write_coco("d/c.json", "{\"id\": 1}, {\"id\": 2}", 7);
+    REQUIRE_REFUSAL(try_load("d", NULL), "name one of them");
+}
+
 TEST(text_is_decoded)
 {
     static const char UTF16[] = "\xFF\xFE"

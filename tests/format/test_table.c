@@ -53,6 +53,21 @@ TEST(known_producers)
     REQUIRE(loaded->objects.flags[0] == FM_OBJECT_CROWD && loaded->attributes.count == 1);
 }
 
+TEST(scores_under_other_headings)
+{
+    const char *text = "x0,y0,x1,y1,det_score\n10,10,30,30,.9";
+    REQUIRE_ROWS(try_load_text("a.csv", text, PREDICTED), "a fruit 10 10 20 20 @0.9");
+    REQUIRE_ROWS(try_load_text("a.csv", text, OPTIONS(.one_based = true)), "a fruit 10 10 20 20");
+    REQUIRE_ROWS(table("x,y,Confidence (%)\n5,6,10"), "t fruit 5 6 0 0 @0.1");
+    REQUIRE_ROWS(table("x;y;conf\n5;6;90,5 %"), "t fruit 5 6 0 0 @0.905");
+}
+
+TEST(a_workbook_is_refused_as_one)
+{
+    REQUIRE_REFUSAL(try_load_text("t.xlsx", "PK\3\4\"", NULL), "save the sheet as CSV");
+    REQUIRE_REFUSAL(try_load_text("t.xls", "\xD0\xCF\x11\xE0", NULL), "save the sheet as CSV");
+}
+
 TEST(known_layouts_need_no_header)
 {
     REQUIRE_ROWS(table("x/a.png,10,10,30,30,apple\nx/b.png,,,,,"), "x/a.png apple 10 10 20 20");

@@ -126,6 +126,15 @@ TEST(a_score_that_must_be_second_is_refused)
     REQUIRE_OK(try_load_text("a.txt", text, OPTIONS(.predictions = true, .format = "yolo")));
 }
 
+TEST(either_role_takes_scores_on_every_row_or_on_none)
+{
+    const fm_load_options *options = OPTIONS(.either_role = true);
+    REQUIRE_ROWS(try_load_text("a.txt", "0 .2 .2 .2 .2 .9", options), A " @0.9");
+    REQUIRE_ROWS(try_load_text("a.txt", "0 .1 .1 .3 .1 .3 1", options), "a 0 0.1 0.1 0.2 0.9");
+    REQUIRE_REFUSAL(try_load_text("a.txt", "0 .2 .2 .2 .2\n0 .5 .5 .2 .2 .9", options),
+                    "a.txt:2: 6 numbers");
+}
+
 TEST(corners_are_refused)
 {
     REQUIRE_REFUSAL(truth("0 .1 .1 .3 .3\n0 .8 .7 .9 .9\n0 .7 .8 .8 .9"), "class,x1,y1,x2,y2");
