@@ -79,9 +79,7 @@ static fm_status run(cli_session *session, void *data)
     char *text;
     it->options.names = all.names;
 
-    fm_status status = load_all(
-        session, it->predictions ? cli_lone_prediction_options(&it->loading) : it->loading.truth,
-        &all);
+    fm_status status = load_all(session, cli_either_options(&it->loading, it->predictions), &all);
     if (status == FM_OK)
         status = fm_check_run(session->context, (const fm_dataset *const *)all.datasets, all.count,
                               &it->options, &check, session->err);
@@ -106,7 +104,9 @@ const cli_command cli_command_check = {
                    "it also lists the pictures, names and groups that they share.",
     .example = "fruitmetrics check labels/\n"
                "fruitmetrics check data.yaml --split train,val,test --group-by '^[^_]*'",
-    .groups = {{&group, 0}, {&cli_loading_flags, offsetof(settings, loading)}},
+    .groups = {{&group, 0},
+               {&cli_loading_flags, offsetof(settings, loading)},
+               {&cli_prediction_flags, offsetof(settings, loading)}},
     .settings_size = sizeof(settings),
     .init = init,
     .run = run,

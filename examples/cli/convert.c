@@ -29,20 +29,11 @@ static void init(void *data)
     fm_convert_options_init(&it->options, sizeof it->options);
 }
 
-static fm_load_options dataset_options(const settings *it)
-{
-    if (it->truth)
-        return cli_prediction_options(&it->loading);
-    fm_load_options options =
-        it->predictions ? cli_lone_prediction_options(&it->loading) : it->loading.truth;
-    options.either_role = true;
-    return options;
-}
-
 static fm_status run(cli_session *session, void *data)
 {
     settings *it = data;
-    const fm_load_options options = dataset_options(it);
+    const fm_load_options options = it->truth ? cli_prediction_options(&it->loading)
+                                              : cli_either_options(&it->loading, it->predictions);
     fm_dataset *dataset = NULL, *truth = NULL;
     fm_conversion conversion;
     char *text;

@@ -80,3 +80,11 @@ fm_load_options cli_prediction_options(const cli_loading *loading)
     shared.truth.mask_mode = FM_MASK_AUTO;
     return cli_lone_prediction_options(&shared);
 }
+
+fm_load_options cli_either_options(const cli_loading *loading, bool predictions)
+{
+    fm_load_options options = cli_lone_prediction_options(loading);
+    options.predictions = predictions;
+    options.either_role = true;
+    return options;
+}

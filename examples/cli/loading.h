@@ -27,4 +27,7 @@ fm_load_options cli_prediction_options(const cli_loading *loading);
 /* For predictions that are read alone: --format and --pred-format mean the same. */
 fm_load_options cli_lone_prediction_options(const cli_loading *loading);
 
+/* For a lone dataset that may be labels or predictions: both forms of a flag describe it. */
+fm_load_options cli_either_options(const cli_loading *loading, bool predictions);
+
 #endif

@@ -11,6 +11,7 @@ static fm_status run_steps(fm_joining *joining)
     if (joining->options->same_ids)
         return FM_OK;
     FM_TRY(fm_join_doubt_boxes(joining));
+    FM_TRY(fm_join_doubt_centers(joining));
     return fm_join_note_repeats(joining);
 }
 

@@ -125,9 +125,10 @@ static fm_status note_mapping(const numbered *it, const char *reason)
     for (size_t i = 0; i < it->predicted.count && i < LISTED_PAIRS; i++) {
         const fm_sort_item item = it->predicted.at[i];
         fm_label room;
-        fm_buffer_printf(
-            &text, "%s%lld = %.60s", i ? ", " : "", (long long)number_of(item),
-            fm_dataset_class_label(&join->classes, join->predicted_class[item.index], &room));
+        const char *label =
+            fm_dataset_class_label(&join->classes, join->predicted_class[item.index], &room);
+        fm_buffer_printf(&text, "%s%lld = %s%.60s", i ? ", " : "", (long long)number_of(item),
+                         fm_is_digit(*label) ? "the truth's " : "", label);
     }
     fm_buffer_put(&text, it->predicted.count > LISTED_PAIRS ? ", ..." : "");
     fm_status status = fm_buffer_status(&text, it->joining->err);

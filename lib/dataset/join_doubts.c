@@ -1,6 +1,7 @@
 /* What is legal and yet cannot be meant: predictions given as the truth, corners where sizes
- * belong, fractions against pixels, classes in another order, and predictions that were written
- * twice. A doubt is told or refused, and never settled by trying what scores better. */
+ * belong and centres where corners do, fractions against pixels, classes in another order, and
+ * predictions that were written twice. A doubt is told or refused, and never settled by trying what
+ * scores better. */
 #include "dataset/joining.h"
 #include "dataset/twins.h"
 #include "kernel/pair.h"
@@ -17,6 +18,8 @@ enum {
 static const double EDGE_SLACK = 1.02;    /* Of an image's side. */
 static const double LARGEST_FRACTION = 2; /* No normalised box reaches further. */
 static const double FEWEST_PIXELS = 8;    /* Some box in pixels reaches further. */
+
+static const char AS_SIZES[] = "write them as left, top, width, height";
 
 /* What a sample of one side's boxes looks like. */
 typedef struct survey {
@@ -81,7 +84,6 @@ static fm_status doubt(const fm_joining *joining, bool of_truth, bool sure, cons
 
 static fm_status doubt_side(const fm_joining *joining, bool of_truth, survey seen, survey other)
 {
-    static const char AS_SIZES[] = "write them as left, top, width, height";
     if (seen.has_fractions && seen.reach <= LARGEST_FRACTION && other.reach > FEWEST_PIXELS)
         return doubt(joining, of_truth, true, "looks-normalized",
                      "the coordinates look like fractions of the image, but the other side's are "
@@ -135,18 +137,28 @@ fm_status fm_join_doubt_order(const fm_joining *joining)
                  "give the truth first");
 }
 
-/* ---- Classes in another order */
+/* ---- What predictions show beside the true boxes */
 
-enum { PAIRED_IMAGES = 64, PAIRED_TRUTHS = 128, SURE_PAIRS = 20, ONE_AGREES_IN = 10 };
+enum {
+    PAIRED_IMAGES = 64,
+    PAIRED_TRUTHS = 128,
+    SURE_PAIRS = 20,
+    FEW_PAIRS = 5,
+    ONE_AGREES_IN = 10
+};
 
 static const double CONFIDENT = 0.5, SAME_OBJECT = 0.7; /* A score, and an IoU. */
+static const double VARIED = 1.5; /* Boxes of one size could all be off by one distance. */
 
 /* Confident predictions that cover some truth, and those of them that cover one of their class. */
 typedef struct agreement {
     size_t found, agreed;
+    double narrowest, widest; /* Of those found. */
 } agreement;
 
-static void pair_prediction(const fm_joining *joining, size_t image, size_t object, agreement *seen)
+/* `shift` first moves the prediction right and down, by that share of its size. */
+static void pair_prediction(const fm_joining *joining, size_t image, size_t object, double shift,
+                            agreement *seen)
 {
     const fm_dataset *truth = joining->truth;
     const fm_join *join = joining->join;
@@ -155,35 +167,64 @@ static void pair_prediction(const fm_joining *joining, size_t image, size_t obje
     if (predicted.score < CONFIDENT || class_index == FM_NONE)
         return;
 
-    const fm_box box = fm_box_scaled(predicted.box, join->images[image].predicted_scale);
+    fm_box box = fm_box_scaled(predicted.box, join->images[image].predicted_scale);
+    box.x += shift * box.w;
+    box.y += shift * box.h;
     bool found = false, agreed = false;
     for (size_t k = 0; k < fm_min(fm_objects_in_image(truth, image), PAIRED_TRUTHS); k++) {
         const size_t other = fm_grouping_at(&truth->by_image, truth->by_image.start[image] + k);
         const fm_box place =
             fm_box_scaled(truth->objects.box[other], join->images[image].truth_scale);
-        if (fm_pair_iou(box, place, false) < SAME_OBJECT)
+        if (!(fm_pair_iou(box, place, false) >= SAME_OBJECT))
             continue;
         found = true;
         agreed |= join->truth_class[truth->objects.class_index[other]] == class_index;
     }
     seen->found += found;
     seen->agreed += agreed;
+    seen->narrowest = found ? fmin(seen->narrowest, box.w) : seen->narrowest;
+    seen->widest = found ? fmax(seen->widest, box.w) : seen->widest;
+}
+
+static agreement pair_sample(const fm_joining *joining, double shift)
+{
+    const fm_dataset *predicted = joining->predicted;
+    const size_t step = fm_pieces(joining->join->joined_images, PAIRED_IMAGES);
+    agreement seen = {.narrowest = INFINITY};
+    for (size_t i = 0, joined = 0; i < joining->truth->images.count; i++) {
+        const uint32_t image = joining->join->images[i].predicted;
+        if (image == FM_NONE || joined++ % step != 0)
+            continue;
+        for (size_t k = 0; k < fm_min(fm_objects_in_image(predicted, image), SAMPLED_IN_IMAGE); k++)
+            pair_prediction(
+                joining, i,
+                fm_grouping_at(&predicted->by_image, predicted->by_image.start[image] + k), shift,
+                &seen);
+    }
+    return seen;
+}
+
+/* Ultralytics' `xywh` starts with the centre, and is often saved where COCO's corner belongs. */
+fm_status fm_join_doubt_centers(const fm_joining *joining)
+{
+    const size_t as_written = pair_sample(joining, 0).found;
+    for (int of_truth = 0; of_truth <= 1 && as_written < SURE_PAIRS; of_truth++) {
+        const agreement shifted = pair_sample(joining, of_truth ? 0.5 : -0.5);
+        const bool sure =
+            shifted.found >= SURE_PAIRS && shifted.widest > VARIED * shifted.narrowest;
+        if (shifted.found >= FEW_PAIRS && as_written * ONE_AGREES_IN < shifted.found)
+            return doubt(joining, of_truth, sure, "looks-like-centers",
+                         "the boxes fit the other side's only if their x and y are centres",
+                         AS_SIZES);
+    }
+    return FM_OK;
 }
 
 fm_status fm_join_doubt_classes(const fm_joining *joining, bool assumed)
 {
-    const fm_dataset *predicted = joining->predicted;
-    const size_t images =
-        joining->join->classes.classes.count > 1 ? joining->truth->images.count : 0;
-    agreement seen = {0};
-    for (size_t i = 0; i < images; i += fm_pieces(images, PAIRED_IMAGES)) {
-        const uint32_t image = joining->join->images[i].predicted;
-        const size_t count = image == FM_NONE ? 0 : fm_objects_in_image(predicted, image);
-        for (size_t k = 0; k < fm_min(count, SAMPLED_IN_IMAGE); k++)
-            pair_prediction(
-                joining, i,
-                fm_grouping_at(&predicted->by_image, predicted->by_image.start[image] + k), &seen);
-    }
+    if (joining->join->classes.classes.count < 2)
+        return FM_OK;
+    const agreement seen = pair_sample(joining, 0);
     if (seen.found < SURE_PAIRS || seen.agreed * ONE_AGREES_IN >= seen.found)
         return FM_OK;
 

@@ -22,6 +22,7 @@ fm_status fm_join_images(fm_joining *joining);
 fm_status fm_join_units(const fm_joining *joining);
 fm_status fm_join_classes(const fm_joining *joining);
 fm_status fm_join_doubt_boxes(const fm_joining *joining);
+fm_status fm_join_doubt_centers(const fm_joining *joining);
 fm_status fm_join_note_repeats(const fm_joining *joining);
 
 /* In `predicted_class` while classes are joined: not decided yet. */

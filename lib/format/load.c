@@ -4,6 +4,7 @@
 #include "base/options.h"
 #include "codec/text.h"
 #include "format/conventions.h"
+#include "format/data_yaml.h"
 #include "format/duplicates.h"
 #include "format/input.h"
 #include "format/registry.h"
@@ -96,14 +97,45 @@ static fm_status recognize(fm_plan *plan, const fm_source *source, fm_error *err
     return fm_format_refuse_unknown(&plan->options, source->name, "the format is not known", err);
 }
 
+static fm_status plan_plain_folder(fm_plan *plan, const char *folder, fm_error *err)
+{
+    FM_TRY(list_named_pictures(plan, err));
+    return fm_plan_folder(plan, folder, err);
+}
+
+static bool leads_to_other_labels(const fm_plan *plan, const char *path)
+{
+    fm_data_yaml yaml = {0};
+    const bool other = fm_data_yaml_parse(plan, path, &yaml, NULL) == FM_OK &&
+                       fm_data_yaml_get(&yaml, "labels_format");
+    fm_yaml_free(yaml.tree);
+    return other;
+}
+
+/* `split` keeps labels that are not YOLO's beside its data.yaml, in a file or folder a part. */
+static fm_status plan_yaml(fm_plan *plan, const char *path, fm_error *err)
+{
+    if (!leads_to_other_labels(plan, path))
+        return fm_plan_data_yaml(plan, path, err);
+    if (!plan->options.split) {
+        plan->options.split = "val";
+        FM_TRY(fm_context_add_note(plan->context, err, "split-assumed",
+                                   "%s: the split val was read; --split chooses another, or all",
+                                   path));
+    }
+    fm_path folder;
+    const fm_span above = fm_path_folder(fm_span_of(path));
+    fm_path_set(&folder, above.length > 0 ? above : fm_span_of("."));
+    return plan_plain_folder(plan, folder.text, err);
+}
+
 static fm_status plan_folder(fm_plan *plan, fm_error *err)
 {
     fm_path yaml;
     fm_path_join(&yaml, fm_span_of(plan->path), fm_span_of("data.yaml"));
     if (!plan->format && fm_describes_own_folder(plan, yaml.text))
-        return fm_plan_data_yaml(plan, yaml.text, err);
-    FM_TRY(list_named_pictures(plan, err));
-    return fm_plan_folder(plan, plan->path, err);
+        return plan_yaml(plan, yaml.text, err);
+    return plan_plain_folder(plan, plan->path, err);
 }
 
 static fm_status plan_many_files(fm_plan *plan, fm_error *err)
@@ -111,7 +143,7 @@ static fm_status plan_many_files(fm_plan *plan, fm_error *err)
     if (fm_is_folder(plan->path))
         FM_TRY(plan_folder(plan, err));
     else if (fm_is_yaml_name(fm_span_of(plan->path)))
-        FM_TRY(fm_plan_data_yaml(plan, plan->path, err));
+        FM_TRY(plan_yaml(plan, plan->path, err));
     else
         FM_TRY(fm_plan_picture_list(plan, plan->path, err));
     if (fm_list_count(&plan->pictures.paths) == 0)
@@ -139,6 +171,22 @@ static fm_status drop_duplicates(fm_dataset *dataset, fm_error *err)
     return status;
 }
 
+/* Scores from 0 to 100 all pass a threshold that was meant for 0 to 1. The first few tell. */
+static fm_status note_percentages(const fm_plan *plan, const fm_dataset *dataset, fm_error *err)
+{
+    enum { SAMPLED = 4096, BEYOND_PROBABILITY = 2 };
+    const fm_objects *objects = &dataset->objects;
+    const bool has_scores = objects->score && !(dataset->traits & FM_TRAIT_MAPS);
+    for (size_t i = 0; has_scores && i < fm_min(objects->count, SAMPLED); i++) {
+        if (objects->score[i] > BEYOND_PROBABILITY)
+            return fm_context_add_note(plan->context, err, "score-scale",
+                                       "%s: scores such as %g exceed 1, and --conf is on their "
+                                       "scale; for percentages, give --conf 25 and not 0.25",
+                                       plan->path, objects->score[i]);
+    }
+    return FM_OK;
+}
+
 static fm_status complete(const fm_plan *plan, const fm_readers *readers, fm_dataset *dataset,
                           fm_error *err)
 {
@@ -154,6 +202,7 @@ static fm_status complete(const fm_plan *plan, const fm_readers *readers, fm_dat
         FM_TRY(plan->format->finish(&loaded, dataset, err));
     if (options->drop_duplicates)
         FM_TRY(drop_duplicates(dataset, err));
+    FM_TRY(note_percentages(plan, dataset, err));
     return fm_dataset_seal(plan->context, dataset, err);
 }
 

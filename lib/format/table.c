@@ -135,6 +135,8 @@ static void skip_headings(fm_csv *csv, const fm_row_layout *layout)
     }
 }
 
+static const char FROM_TOP_LEFT[] = "x,y,w,h with x,y the top-left corner";
+
 static fm_status guess_layout(const fm_input *input, fm_row_layout *layout, fm_error *err)
 {
     table_scratch *scratch = input->scratch;
@@ -178,7 +180,7 @@ static fm_status find_layout(const fm_input *input, fm_row_layout *layout, fm_er
     if (!usable)
         return guess_layout(input, layout, err);
     if (layout->geometry == FM_CORNER_AND_SIZE && layout->coordinates[0] == FM_FIELD_X)
-        assume(scratch, "x,y,w,h with x,y the top-left corner");
+        assume(scratch, FROM_TOP_LEFT);
     return FM_OK;
 }
 
@@ -247,6 +249,11 @@ static fm_status finish(const fm_loaded *loaded, fm_dataset *dataset, fm_error *
                          "so few rows do not show whether their boxes are corners or sizes; name "
                          "the fields, as in %s %s",
                          flag, all.assumed);
+    if (all.assumed == FROM_TOP_LEFT && holds_fractions(&dataset->objects))
+        return fm_refuse(err, ((fm_place){source, 0}),
+                         "x and y in fractions could be a box's centre, as YOLO has it, or its "
+                         "corner; head them cx and cy, or left and top, or name the fields with %s",
+                         flag);
     if (all.assumed)
         FM_TRY(fm_context_add_note(loaded->context, err, "columns-assumed",
                                    "%s: rows were read as %s; %s names another layout", source,

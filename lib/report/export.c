@@ -8,6 +8,7 @@
 #include "base/options.h"
 #include "base/output.h"
 #include "dataset/lookup.h"
+#include "format/conventions.h"
 #include "report/document.h"
 
 enum { FLUSH_BYTES = 1 << 20, IMAGES_A_REPORT = 256 };
@@ -87,8 +88,9 @@ static void put_label_path(const fm_export *it, fm_export_part part, size_t imag
 void fm_export_put_link(const fm_export *it, const fm_export_image *image, fm_buffer *path)
 {
     const fm_span name = fm_export_text(it, image->picture ? image->picture : image->name);
+    const char *extension = name.at + fm_name_without_extension(name).length;
     fm_buffer_printf(path, "images/%s%s", fm_export_text(it, image->stem).at,
-                     name.at + fm_name_without_extension(name).length);
+                     fm_is_picture_name(name) ? extension : ".jpg"); /* A list needs one. */
 }
 
 /* YOLO labels mean nothing without their pictures' sizes. A picture that is there already stays. */

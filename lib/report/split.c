@@ -112,6 +112,8 @@ static fm_status write_lists(fm_export *it, const fm_split *split, const char *f
         if (split->parts[part].images > 0)
             fm_buffer_printf(&it->text, "%s: %s.txt\n", name, name);
     }
+    if (it->writer && !it->writer->in_fractions)
+        fm_buffer_printf(&it->text, "labels_format: %s\n", it->writer->name);
     fm_export_put_yaml_names(it, &it->text);
     return write_text(it, folder, "data", ".yaml");
 }

@@ -97,3 +97,52 @@ def test_maps_smaller_than_images_of_unknown_size_are_refused(cli):
     got = cli.json("eval", points, "full", *scoring)
     assert got["models"][0]["f1"] == 1
     assert "map-sized" in notes(got)
+
+
+def test_percentages_are_noted(cli):
+    found = save("found.csv", FOUND.replace("0.9", "90").replace("0.1", "10"))
+    assert "--conf 25" in notes(cli.json("count", found))["score-scale"]
+    assert "score-scale" not in notes(cli.json("count", save("found.csv", FOUND)))
+
+
+def test_x_and_y_in_fractions_are_not_taken_for_a_corner(cli):
+    truth = save("truth.json", coco("apple"))
+    save("found/a.txt", "class x y w h conf\n0 .2 .2 .2 .2 .9\n")
+    assert "cx and cy" in cli.refusal("eval", truth, "found")
+    got = cli.json("eval", truth, "found", "--pred-columns", "class,cx,cy,w,h,score")
+    assert got["models"][0]["tp"] == 1
+
+
+@pytest.mark.parametrize("to", ["yolo", "coco", "csv", "voc", "labelme"])
+def test_a_split_reads_back_without_its_pictures(cli, to):
+    for i in range(10):
+        save(f"labels/tree.{i}.txt", "0 .2 .2 .2 .2\n" * (i > 0))
+    command = "split", "labels", "--ratios", "60,30,10", "--image-size", "99x99", "--out", "parts"
+    parts = cli.json(*command, "--to", to)["parts"]
+    for part in parts:
+        got = cli.json("check", "parts/data.yaml", "--split", part["name"])
+        assert (got["images"], got["objects"]) == (part["images"], part["objects"])
+    assert cli.json("check", "parts")["images"] == 3
+    assert cli.json("check", "data.yaml", "--split", "train,val,test", cwd="parts")["images"] == 10
+
+
+def test_centres_where_corners_belong_are_refused(cli):
+    def table(name, shift):
+        boxes = [(image, 3 * size * size, size) for image in "abc" for size in range(10, 26, 2)]
+        rows = [f"{image},{x + shift * w},{shift * w},{w},{w}\n" for image, x, w in boxes]
+        return save(name, "image,left,top,width,height\n" + "".join(rows))
+
+    corners, centres = table("corners.csv", 0), table("centres.csv", 0.5)
+    for sides in (corners, centres), (centres, corners):
+        assert "x and y are centres" in cli.refusal("eval", *sides)
+    assert "centres.csv" in cli.refusal("eval", corners, centres)
+    got = cli.json("eval", corners, centres, "--pred-format", "table")
+    assert "looks-like-centers" in notes(got)
+    assert "looks-like-centers" not in notes(cli.json("eval", corners, table("loose.csv", 0.25)))
+
+
+def test_check_takes_predictions_without_a_flag(cli):
+    save("found/a.txt", "0 .2 .2 .2 .2 .9")
+    assert cli.json("check", "found")["objects"] == 1
+    got = cli.json("check", "found", "--pred-columns", "class,score,cx,cy,w,h")
+    assert "columns-assumed" not in notes(got)
