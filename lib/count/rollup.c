@@ -10,6 +10,9 @@ enum { IMAGE_COLUMN, SIDE_COLUMN };
 
 static const fm_oddity absent_image = {"absent-image", "images of the manifest without predictions",
                                        "they count as 0, so check that the model was run on them"};
+static const fm_oddity numbered_image = {
+    "image-stems", "images of the manifest whose stems were taken for the predictions' ids",
+    "if the ids are those of a COCO file, list them in the manifest instead"};
 static const fm_oddity unlisted_image = {"unlisted-image", "images that the manifest lacks",
                                          "they are left out of the trees and the total"};
 static const fm_oddity short_of_sides = {"missing-side", "trees that lack a side",
@@ -43,6 +46,16 @@ typedef struct rollup {
 
 /* ---- Reading the manifest */
 
+/* Ultralytics writes only the id 7 for 0007.jpg. */
+static uint32_t find_numbered(rollup *all, fm_span name, fm_place place)
+{
+    const uint32_t image = fm_lookup_text_id(all->images, fm_name_stem(name));
+    if (image == FM_NONE || fm_image_title(all->images, image).length > 0)
+        return FM_NONE;
+    fm_tally_add(&all->tally, &numbered_image, place, 1);
+    return image;
+}
+
 static fm_status find_image(rollup *all, size_t line, uint32_t *image)
 {
     fm_error *err = all->counting->err;
@@ -53,6 +66,8 @@ static fm_status find_image(rollup *all, size_t line, uint32_t *image)
     *image = fm_lookup_typed(&all->lookup, all->images, name);
     if (*image == FM_NONE && is_video)
         *image = fm_lookup_typed(&all->lookup, all->images, fm_path_without_extension(name));
+    if (*image == FM_NONE)
+        *image = find_numbered(all, name, place);
 
     if (*image == FM_SEVERAL)
         return fm_refuse(err, place, "several images are called \"%.*s\"; give its folder too",

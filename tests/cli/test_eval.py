@@ -86,7 +86,7 @@ def test_csv_and_json_hold_the_same_bits_as_each_model_alone(cli, tmp_path):
 
 def test_notes_say_which_model_they_are_about(cli, tmp_path):
     truth, first = hit_alarm_and_miss(tmp_path)
-    second = write_predictions(tmp_path / "other.json", [(0, 0, A, 0.8)])
+    second = write_predictions(tmp_path / "other.json", [(0, 0, A, 0.9), (0, 0, B, 0.8)])
     notes = [note["message"] for note in cli.json("eval", truth, first, second)["notes"]]
     assert any(note.startswith(f"{second}: the lowest score is 0.8") for note in notes)
 

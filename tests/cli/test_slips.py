@@ -146,3 +146,12 @@ def test_check_takes_predictions_without_a_flag(cli):
     assert cli.json("check", "found")["objects"] == 1
     got = cli.json("check", "found", "--pred-columns", "class,score,cx,cy,w,h")
     assert "columns-assumed" not in notes(got)
+
+
+def test_numbered_photos_join_a_manifest(cli):
+    box = {"category_id": 1, "bbox": [10, 10, 20, 20], "score": 0.9}
+    found = save("found.json", [box | {"image_id": 7}, box | {"image_id": 12}])
+    manifest = save("m.csv", "image,tree\n0007.jpg,a\n0012.jpg,b\n0013.jpg,c\n")
+    got = cli.json("count", found, "--manifest", manifest)
+    assert [tree["count"] for tree in got["trees"]] == [1, 1, 0]
+    assert "image-stems" in notes(got)
