@@ -20,6 +20,10 @@ FM_API void fm_context_free(fm_context *context);
  * process. Threads start and end inside a call, so fork() is safe between calls. */
 FM_API void fm_context_set_threads(fm_context *context, unsigned threads);
 
+/* The files that have been read through `other` are not written over through `context` either. */
+FM_API fm_status fm_context_inherit_inputs(fm_context *context, const fm_context *other,
+                                           fm_error *err);
+
 /* Instruction sets. Each gives the same bits. */
 typedef enum fm_cpu_level {
     FM_CPU_SCALAR,   /* No vector code. */

@@ -166,6 +166,36 @@ bool fm_context_has_read(const fm_context *context, const struct stat *file)
     return known;
 }
 
+static bool put_all(fm_map *map, const fm_map *more)
+{
+    const bool ok = fm_map_reserve(map, map->count + more->count);
+    for (size_t i = 0; ok && i < more->capacity; i++) {
+        if (more->slots[i].value != FM_NONE)
+            fm_map_put(map, more->slots[i].key, 0);
+    }
+    return ok;
+}
+
+static bool put_all_locked(pthread_mutex_t *lock, fm_map *map, const fm_map *more)
+{
+    pthread_mutex_lock(lock);
+    const bool ok = more->count == 0 || put_all(map, more);
+    pthread_mutex_unlock(lock);
+    return ok;
+}
+
+/* Goes through a copy, so that two locks are never held at once. */
+fm_status fm_context_inherit_inputs(fm_context *context, const fm_context *other, fm_error *err)
+{
+    if (!context || !other)
+        return FM_OK;
+    fm_map copy = {0};
+    const bool ok = put_all_locked(&other->inputs->lock, &copy, &other->inputs->identities) &&
+                    put_all_locked(&context->inputs->lock, &context->inputs->identities, &copy);
+    fm_map_release(&copy);
+    return fm_allocated(ok, err);
+}
+
 void fm_context_set_subject(fm_context *context, const char *subject)
 {
     if (context)
