@@ -1,4 +1,25 @@
-.PHONY: python-declarations
+# The Python package. pip and `make wheel` build it through pyproject.toml and build_hook.py.
+
+WHEEL_VENV ?= .venv-wheel
+WHEEL_STAGE := $(BUILD)/wheel
+
+.PHONY: python-declarations wheel test-packages
 
 python-declarations: ## Bring the Python package up to date with the public headers
 	@$(PYTHON) bindings/python/declare.py >bindings/python/fruitmetrics/_declarations.py
+
+$(WHEEL_VENV)/bin/auditwheel:
+	@$(PYTHON) -m venv $(WHEEL_VENV) && $(WHEEL_VENV)/bin/pip install -q build patchelf auditwheel
+
+# The wheel is built from the sdist, which shows that the sdist is whole.
+wheel: $(WHEEL_VENV)/bin/auditwheel | have-deps ## Make the sdist and a self-contained wheel in dist/
+	@rm -rf $(WHEEL_STAGE) dist/fruitmetrics-*
+	CUDA='$(CUDA)' $(WHEEL_VENV)/bin/python -m build --outdir $(WHEEL_STAGE)
+	PATH='$(abspath $(WHEEL_VENV))/bin':"$$PATH" auditwheel repair --wheel-dir dist $(WHEEL_STAGE)/*.whl
+	@cp $(WHEEL_STAGE)/*.tar.gz dist
+
+test-packages: wheel $(VENV)/ready ## Install the wheel, the sdist and the last commit, and use each
+	@$(TEST_ENV) $(VENV)/bin/python -m pytest -q -c tests/pytest.ini tests/python/packages.py
+
+# The tests work in a small demo orchard.
+test-python: $(BUILD)/examples/orchard

@@ -105,3 +105,21 @@ def test_each_status_has_its_exception():
         "FM_CANCELLED": errors.Error,
     }
     assert words("fm_match_kind") == {"box": 0, "mask": 1, "center": 2}
+
+
+NOT_USED = {
+    "fm_context_cpu_level": "`cpu=` sets the level, and every level gives the same bits",
+    "fm_context_limit": "the limits are keywords, whose defaults the docs give",
+    "fm_heatmap_of": "fm_heatmap_of_array() views any array",
+    "fm_maps_render": "save_heatmaps() gives the number, which is all that it prints",
+    "fm_peaks_render": "save_peaks() writes the same text, and the dataset has the columns",
+    "fm_result_render": "fm_report_render() gives the same text, under the model's name",
+}
+
+
+def test_every_function_is_reachable_or_has_a_reason(root):
+    sources = (root / "bindings" / "python" / "fruitmetrics").glob("*.py")
+    text = "".join(path.read_text() for path in sources if path.name != "_declarations.py")
+    used = set(re.findall(r'(?:c\.|")(fm_\w+)', text))
+    used |= {f"{struct}_init" for struct in used & set(STRUCTS)}
+    assert set(FUNCTIONS) - used == set(NOT_USED)

@@ -10,10 +10,11 @@ Keyword arguments are the command's flags, with underscores. Every call that can
 assumed is a `NoteWarning`, and stays in the result's `notes`. docs/python.md is the manual.
 """
 
-from . import _native
+from . import _native, mask
 from ._cuda import cuda_available
 from ._records import Record
 from ._session import Note
+from .analysis import Comparison, Diagnosis, Slices, resample_clusters
 from .boxes import (
     convert_boxes,
     denormalize_boxes,
@@ -26,6 +27,8 @@ from .boxes import (
     normalize_boxes,
     undo_letterbox,
 )
+from .counting import Counts, count
+from .curation import Check, Conversion, Split, check, convert, split
 from .dataset import Dataset, formats, load, loads, merge_tiles
 from .errors import (
     ArgumentError,
@@ -40,6 +43,7 @@ from .errors import (
 )
 from .evaluation import evaluate, protocols
 from .evaluator import Evaluator
+from .harvest import Sample, Yield, estimate_yield, sample
 from .heatmaps import (
     density_count,
     heatmap,
@@ -57,6 +61,7 @@ from .pictures import (
     save_channels,
     save_picture,
 )
+from .reports import Drawings, Report, compare, draw, draw_image, escape, report
 from .result import Result
 from .stats import (
     average_precision,
@@ -67,13 +72,20 @@ from .stats import (
     student_quantile,
     wilson,
 )
+from .tuning import Tuning, tune
 
 __version__: str = _native.c.fm_version().decode()
 
 __all__ = [
     "ArgumentError",
+    "Check",
+    "Comparison",
+    "Conversion",
+    "Counts",
     "Dataset",
     "DeviceError",
+    "Diagnosis",
+    "Drawings",
     "Error",
     "Evaluator",
     "FileError",
@@ -83,20 +95,34 @@ __all__ = [
     "NoteWarning",
     "OutOfMemoryError",
     "Record",
+    "Report",
     "Result",
+    "Sample",
+    "Slices",
+    "Split",
+    "Tuning",
     "UnavailableError",
+    "Yield",
     "average_precision",
     "calibrated_total",
     "channels",
+    "check",
     "cluster_wilson",
+    "compare",
+    "convert",
     "convert_boxes",
+    "count",
     "count_errors",
     "cuda_available",
     "denormalize_boxes",
     "density_count",
     "distances",
     "distances_batch",
+    "draw",
+    "draw_image",
     "encode_picture",
+    "escape",
+    "estimate_yield",
     "evaluate",
     "formats",
     "heatmap",
@@ -105,6 +131,7 @@ __all__ = [
     "load",
     "load_picture",
     "loads",
+    "mask",
     "match_boxes",
     "match_centers",
     "merge_tiles",
@@ -113,13 +140,18 @@ __all__ = [
     "peaks",
     "picture_size",
     "protocols",
+    "report",
+    "resample_clusters",
+    "sample",
     "save_channels",
     "save_heatmaps",
     "save_peaks",
     "save_picture",
     "similarity",
     "smoothness",
+    "split",
     "student_quantile",
+    "tune",
     "undo_letterbox",
     "wilson",
 ]

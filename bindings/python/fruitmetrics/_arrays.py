@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ._native import c, words_of
+from ._native import NONE, c, words_of
 from .errors import ArgumentError
 
 if TYPE_CHECKING:
@@ -70,7 +70,7 @@ def shaped(values: ArrayLike, name: str, rows: int | None = None, width: int = 0
 
 def packed(values: ArrayLike, name: str, dtype: Any, rows: int | None = None) -> Array:
     """A plain C array of one column."""
-    return np.require(shaped(values, name, rows), dtype, "CA")
+    return np.require(shaped(values, name, rows), dtype, ("C", "A"))
 
 
 def address(array: Array) -> int:
@@ -93,3 +93,8 @@ def borrow(pointer: Any, dtype: Any, shape: tuple[int, ...], owner: object) -> A
     )
     memory.owner = owner
     return np.frombuffer(memoryview(memory).toreadonly(), dtype).reshape(shape)
+
+
+def signed(indices: Array) -> Array:
+    """Indices in which FM_NONE has become -1."""
+    return np.where(indices == NONE, -1, indices.astype(np.int64))

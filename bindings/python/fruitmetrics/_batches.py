@@ -14,6 +14,7 @@ from ._arrays import Array, as_array, is_tensor, numbers, shaped
 from ._filling import Arrays, holds_shapes, layout_of, new_dataset
 from ._native import Handle, c, texts
 from ._session import Session
+from .boxes import convert_boxes
 from .errors import ArgumentError
 
 Entry = Mapping[str, Any]
@@ -28,6 +29,18 @@ _FIELDS = {
     "difficult": "difficult",
 }
 _FILLERS = {"area": np.nan, "iscrowd": 0, "ignore": 0, "difficult": 0}
+
+
+def as_entry(image: Any, box_format: str) -> Entry:
+    """A dict as it is, or one for the Results of Ultralytics."""
+    if isinstance(image, Mapping):
+        return image
+    found: Any = getattr(image, "boxes", None)
+    if not hasattr(found, "xyxy"):
+        raise ArgumentError(f"each image of a batch must be a dict, not {type(image).__name__}")
+    corners = found.xyxy
+    boxes = corners if box_format == "xyxy" else convert_boxes(corners, "xyxy", box_format)
+    return {"boxes": boxes, "scores": found.conf, "labels": found.cls}
 
 
 def _id_of(entry: Entry) -> int | str | None:
@@ -55,7 +68,7 @@ def image_ids(preds: Sequence[Entry], targets: Sequence[Entry]) -> list[int | st
     return known or None
 
 
-def _join_alike(parts: list[Any], counts: list[int], width: int) -> Array | None:
+def _join_alike(parts: list[Any], counts: list[int], width: int) -> Any:
     """Joins arrays or tensors in one step, if they are as they should be.
 
     Tensors are joined where they lie, so a GPU is waited for once and not once an image.
@@ -64,7 +77,8 @@ def _join_alike(parts: list[Any], counts: list[int], width: int) -> Array | None
     try:
         if [part.shape for part in parts] != [(count, *tail) for count in counts]:
             return None
-        return (sys.modules["torch"].cat if is_tensor(parts[0]) else np.concatenate)(parts)  # type: ignore[no-any-return]
+        join = sys.modules["torch"].cat if is_tensor(parts[0]) else np.concatenate
+        return join(parts)
     except (AttributeError, TypeError, RuntimeError):  # Lists, or a mixture of kinds.
         return None
 

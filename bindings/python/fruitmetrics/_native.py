@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ctypes
 import functools
+import itertools
 import os
 import sys
 from collections.abc import Iterable
@@ -134,6 +135,12 @@ def word_of(enum: str, value: int) -> str:
     return next(word for word, known in words_of(enum).items() if known == value)
 
 
+def names_of(function: Any) -> list[str]:
+    """What a function gives for 0, 1, ... until it gives NULL."""
+    names = itertools.takewhile(bool, map(function, itertools.count()))
+    return [os.fsdecode(name) for name in names]
+
+
 # ---- Calls and what they hand over
 
 
@@ -170,6 +177,10 @@ class Handle:
         """Where a call puts the pointer."""
         return ctypes.byref(self._as_parameter_)
 
+    def part(self, pointer: int) -> Handle:
+        """For something that this one owns."""
+        return Handle(None, pointer, borrows=self)
+
     def text(self) -> str:
         """What it points to, if that is a string."""
         return os.fsdecode(ctypes.string_at(self.address))
@@ -179,7 +190,8 @@ class Handle:
         return bytes((ctypes.c_char * size).from_address(self.address))
 
     def __del__(self) -> None:
-        self._free(self._as_parameter_)
+        if self._free:
+            self._free(self._as_parameter_)
 
     def __reduce__(self) -> NoReturn:
         raise TypeError(

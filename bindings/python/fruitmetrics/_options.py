@@ -11,7 +11,7 @@ import numpy as np
 
 from ._arrays import address, packed
 from ._keywords import Keywords, options_of, set_field, whole
-from ._native import NONE, Handle, c, encode, fields_of, texts
+from ._native import NONE, Handle, Path, c, encode, fields_of, texts
 from ._session import Session
 from .errors import ArgumentError
 
@@ -97,15 +97,17 @@ class Thresholds:
         """The fm_heatmap_options."""
         return self._keywords.fill(self.heatmap)
 
-    def conf_for(self, file_format: str | None) -> float:
-        """Unless a confidence was named, every peak that was found counts."""
+    def conf_for(self, file_format: str | None, reading: Any) -> float:
+        """Unless a confidence was named, every peak that was found in heatmaps counts."""
         saved = c.fm_eval_options(conf=math.nan)
         if self._settings and not self._keywords.has("min_height"):
             c.fm_settings_apply(self._settings, saved, None)
-        if file_format == "heatmap" and not self._keywords.has("conf") and math.isnan(saved.conf):
-            if not math.isnan(self.heatmap.min_height):
-                return float(self.heatmap.min_height)
-            if not (math.isnan(self.heatmap.percentile) and math.isnan(self.heatmap.deviations)):
+        named = self._keywords.has("conf") or not math.isnan(saved.conf)
+        if file_format == "heatmap" and reading and reading.heatmap and not named:
+            search = reading.heatmap.contents
+            if not math.isnan(search.min_height):
+                return float(search.min_height)
+            if not (math.isnan(search.percentile) and math.isnan(search.deviations)):
                 return 0
         return float(self.scoring.conf)
 
@@ -138,3 +140,16 @@ def tiling(keywords: Keywords) -> Any:
     """The fm_tile_options, or None if the predictions are not of tiles."""
     options = keywords.options("fm_tile_options")
     return options if keywords.has("tiles", "tile_pattern", "tile_size", "tile_step") else None
+
+
+class Showing:
+    """What a report shows, as fm_report_options, and the folder that it is written to, if any."""
+
+    def __init__(self, keywords: Keywords, folder: Path | None = None) -> None:
+        self.options = keywords.options("fm_report_options", without=["truth_path"])
+        by = keywords.take("by", [])
+        by = [by] if isinstance(by, str) else by
+        self.options.by, self.options.by_count = texts(by), len(by)
+        self.folder: Path | None = keywords.take("report", folder)
+        judged = self.options.errors or self.options.per_detection
+        self.needs_pairs = bool(self.folder is not None or judged or by)

@@ -66,3 +66,8 @@ def records(kind: type[R], function: Any, owner: Any) -> list[R]:
     count = ctypes.c_size_t()
     rows = function(owner, ctypes.byref(count))
     return [record(kind, rows[index]) for index in range(count.value)]
+
+
+def records_at(kind: type[R], function: Any, count: int, *owner: Any) -> list[R]:
+    """Copies what function(*owner, index) gives for each index."""
+    return [record(kind, function(*owner, index)) for index in range(count)]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import ctypes
 import os
 import sys
@@ -12,7 +13,7 @@ from types import FrameType
 from typing import Any
 
 from ._keywords import Keywords, whole
-from ._native import Handle, c, call, member, words_of
+from ._native import Handle, Path, c, call, encode, member, words_of
 from ._records import Record, record
 from .errors import NoteWarning
 
@@ -67,8 +68,8 @@ class Session:
         next(watch)
         self._progress = _Progress(watch.__next__)
         c.fm_context_set_progress(self.context, self._progress, None)
-        if keywords:
-            self.configure(keywords)
+        if keywords is not None:
+            self._configure(keywords)
 
     @classmethod
     def of(cls, options: dict[str, Any]) -> Session:
@@ -78,7 +79,7 @@ class Session:
         keywords.finish()
         return session
 
-    def configure(self, keywords: Keywords) -> None:
+    def _configure(self, keywords: Keywords) -> None:
         """Takes the options that every call has."""
         self.quiet = keywords.take("quiet", self.quiet)
         if (threads := keywords.take("threads")) is not None:
@@ -88,6 +89,21 @@ class Session:
         for word, limit in words_of("fm_limit").items():
             if word != "count" and (most := keywords.take(f"max_{word}")) is not None:
                 c.fm_context_set_limit(self.context, limit, whole(most, f"max_{word}", "uint64_t"))
+
+    def spare(self, other: Session) -> None:
+        """From now on, no file that the other has read is written over."""
+        if other is not self:
+            call(c.fm_context_inherit_inputs, self.context, other.context)
+
+    @contextlib.contextmanager
+    def about(self, subject: Path | None) -> Iterator[None]:
+        """Starts the notes that are made meanwhile with a model's name."""
+        borrowed = None if subject is None else encode(subject)
+        c.fm_context_set_subject(self.context, borrowed)
+        try:
+            yield
+        finally:
+            c.fm_context_set_subject(self.context, None)
 
     def forget_notes(self) -> None:
         """Starts a new list, so that a note which comes again is warned of again."""

@@ -12,10 +12,10 @@ from typing import Any
 import numpy as np
 
 from . import _cuda
-from ._arrays import TYPES, Array, ArrayLike, address, packed, shaped
+from ._arrays import TYPES, Array, ArrayLike, address, packed, shaped, signed
 from ._filling import layout_of
 from ._keywords import Keywords, whole
-from ._native import NONE, c, call
+from ._native import c, call
 from ._session import Session
 from .errors import ArgumentError
 
@@ -90,7 +90,9 @@ class _Batch:
         sides = [[shaped(one, "boxes", None, width) for one in side] for side in (a, b)]
         self.shapes = [(len(rows), len(columns)) for rows, columns in zip(*sides)]
         self._offsets = [np.cumsum([0, *map(len, side)], dtype=np.int64) for side in sides]
-        joined = [np.concatenate([one for one in side if len(one)] or [[]]) for side in sides]
+        joined = [
+            np.concatenate([one for one in side if len(one)] or [np.empty(0)]) for side in sides
+        ]
         self._boxes = _floats(width, a=joined[0], b=joined[1])
         self.dtype = self._boxes[0].dtype
 
@@ -100,7 +102,7 @@ class _Batch:
         )
         if crowd is not None:
             flags = [_crowd_flags(one, size[1]) for one, size in zip(crowd, self.shapes)]
-            self._crowd = _crowd_flags(np.concatenate(flags or [[]]), len(self._boxes[1]))
+            self._crowd = _crowd_flags(np.concatenate(flags or [np.empty(0)]), len(self._boxes[1]))
             self.struct.crowd = address(self._crowd)
 
     def matrices(self, on_cpu: Any, on_gpu: Any, options: dict[str, Any]) -> list[Array]:
@@ -145,7 +147,7 @@ def _match(function: Any, batch: _Batch, scores: ArrayLike, options: dict[str, A
         scores = packed(scores, "scores", batch.dtype, len(taken))
     ranking = None if scores is None else address(scores)
     session.run(function, batch.struct, ranking, rules, address(taken))
-    return np.where(taken == NONE, -1, taken.astype(np.int64))
+    return signed(taken)
 
 
 def match_boxes(

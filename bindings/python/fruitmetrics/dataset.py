@@ -14,7 +14,7 @@ from ._filling import Arrays, holds_text, new_dataset, number_names
 from ._keywords import Keywords, whole
 from ._native import Handle, Path, c, call, decode, encode, member, texts, words_of
 from ._options import Thresholds, prediction_reading, tiling
-from ._records import R, Record, record
+from ._records import Record, records_at
 from ._session import Session
 from .errors import ArgumentError
 
@@ -47,7 +47,7 @@ class Dataset:
     """
 
     def __init__(self, session: Session, handle: Handle, reading: Any = None) -> None:
-        self._session = session  # Knows the files that were read, and will not write over them.
+        self._session = session  # Knows the files that were read.
         self._handle = handle
         self._reading = reading
         self._info = c.fm_dataset_describe(handle)
@@ -99,10 +99,7 @@ class Dataset:
             image_sizes: Width and height.
             counts: Fruit that were counted but not marked.
         """
-        keywords = Keywords(options)
-        session = Session(keywords)
-        keywords.finish()
-
+        session = Session.of(options)
         given = [rows for rows in (boxes, masks, segmentations, images) if rows is not None]
         arrays = Arrays(len(given[0]) if given else 0)
         per_image = [rows for rows in (image_ids, image_names, counts) if rows is not None]
@@ -145,22 +142,22 @@ class Dataset:
     @cached_property
     def images(self) -> list[Image]:
         """What `image_index` points into."""
-        return self._rows(Image, c.fm_dataset_image_at, self._info.images)
+        return records_at(Image, c.fm_dataset_image_at, self._info.images, self._handle)
 
     @cached_property
     def classes(self) -> list[Class]:
         """What `class_index` points into."""
-        return self._rows(Class, c.fm_dataset_class_at, self._info.classes)
+        return records_at(Class, c.fm_dataset_class_at, self._info.classes, self._handle)
 
     @cached_property
     def counts(self) -> list[Record]:
         """Fruit that were counted but not marked: `image`, `class_index` and `count`."""
-        return self._rows(Record, c.fm_dataset_count_at, self._info.counts)
+        return records_at(Record, c.fm_dataset_count_at, self._info.counts, self._handle)
 
     @cached_property
     def attributes(self) -> list[Record]:
         """What else is known of objects: `object`, `key` and `value`."""
-        return self._rows(Record, c.fm_dataset_attribute_at, self._info.attributes)
+        return records_at(Record, c.fm_dataset_attribute_at, self._info.attributes, self._handle)
 
     @cached_property
     def shapes(self) -> list[Record]:
@@ -220,9 +217,6 @@ class Dataset:
             **{name: column for name, column in optional.items() if column is not None},
             **{name: column for name, column in flags.items() if column.any()},
         }
-
-    def _rows(self, kind: type[R], function: Any, count: int) -> list[R]:
-        return [record(kind, function(self._handle, index)) for index in range(count)]
 
     def _column(self, field: str, dtype: Any, *width: int) -> Array:
         return borrow(getattr(self._columns, field), dtype, (len(self), *width), self._handle)
@@ -284,19 +278,11 @@ def read(session: Session, source: Source, reading: Any, tiles: Any = None) -> D
     if not isinstance(source, Dataset):
         handle = session.make(c.fm_dataset_load, c.fm_dataset_free, encode(source), reading)
         source = Dataset(session, handle, reading)
+    session.spare(source._session)
     if tiles is None:
         return source
     merged = session.make(c.fm_tiles_merge, c.fm_dataset_free, source._handle, tiles)
     return Dataset(session, merged)
-
-
-def session_for(source: Source, keywords: Keywords) -> Session:
-    """For a call that writes files: the session that read the source, which spares its files."""
-    if not isinstance(source, Dataset):
-        return Session(keywords)
-    source._session.configure(keywords)
-    source._session.forget_notes()
-    return source._session
 
 
 def _reading_of(options: Mapping[str, Any]) -> tuple[Session, Any, Any]:
@@ -340,4 +326,4 @@ def merge_tiles(tiled: Dataset, **options: Any) -> Dataset:
 
 def formats() -> list[Record]:
     """The formats that can be read: `name`, `summary` and `extensions`."""
-    return [record(Record, c.fm_format_at(index)) for index in range(c.fm_format_count())]
+    return records_at(Record, c.fm_format_at, c.fm_format_count())

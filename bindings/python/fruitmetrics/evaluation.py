@@ -2,58 +2,65 @@
 
 from __future__ import annotations
 
-import itertools
-import os
 from typing import Any
 
 from ._keywords import Keywords
-from ._native import c, decode, encode, words_of
-from ._options import Thresholds, prediction_reading, tiling, truth_reading
+from ._native import c, encode, names_of, words_of
+from ._options import Showing, Thresholds, prediction_reading, tiling, truth_reading
 from ._session import Session
 from .dataset import Dataset, Source, read
-from .result import Result
+from .result import Inputs, Result, gather
 
 
 class Scoring:
-    """How one call reads and scores its models. Unless told `shapes`, only masks need those."""
+    """How one call reads and scores its models. Shapes are read for masks, or if asked for."""
 
-    def __init__(self, session: Session, keywords: Keywords, shapes: bool = False) -> None:
-        self.session = session
+    def __init__(
+        self, session: Session, keywords: Keywords, pairs: bool = False, shapes: bool = False
+    ) -> None:
+        self._session = session
         self._thresholds = Thresholds(session, keywords)
         self.rules = self._thresholds.take_scoring()
+        self.rules.pairs |= pairs
         self.truth_reading = truth_reading(keywords)
         self.reading = prediction_reading(keywords, self._thresholds.take_heatmap(), True)
-        self._tiles = tiling(keywords)
+        self.tiles = tiling(keywords)
         needs_shapes = shapes or self.rules.match == words_of("fm_match_kind")["mask"]
         self.truth_reading.skip_shapes = self.reading.skip_shapes = not needs_shapes
 
     def truth(self, source: Source) -> Dataset:
         """Loads the truth, unless it is loaded."""
-        return read(self.session, source, self.truth_reading)
+        return read(self._session, source, self.truth_reading)
 
     def predictions(self, source: Source) -> Dataset:
         """Likewise for a model's output."""
-        return read(self.session, source, self.reading, self._tiles)
+        return read(self._session, source, self.reading, self.tiles)
 
     def score(self, truth: Dataset, predictions: Dataset) -> Result:
         """The result also has the notes of the two datasets."""
         rules = c.fm_eval_options.from_buffer_copy(self.rules)
-        rules.conf = self._thresholds.conf_for(predictions.format)
+        rules.conf = self._thresholds.conf_for(predictions.format, predictions._reading)
         sides = (truth._handle, predictions._handle)
-        handle = self.session.make(c.fm_evaluate, c.fm_result_free, *sides, rules)
-        result = Result(self.session, handle, predictions.source)
+        handle = self._session.make(c.fm_evaluate, c.fm_result_free, *sides, rules)
+        inputs = Inputs(truth, predictions)
+        inputs.truth_reading, inputs.reading = truth._reading, predictions._reading
+        if rules.pairs:
+            inputs.truth, inputs.predictions = truth, predictions
+        result = Result(self._session, handle, inputs)
         notes = truth.notes + predictions.notes + result.notes
         result.notes = list({note.message: note for note in notes}.values())
         return result
 
     def score_sources(self, truth: Source, predictions: Source) -> Result:
         """Given two paths, the library keeps no more of the files than it must."""
-        plain = not self.reading.heatmap and self._tiles is None
+        plain = not (self.reading.heatmap or self.tiles or self.rules.pairs)
         if isinstance(truth, Dataset) or isinstance(predictions, Dataset) or not plain:
             return self.score(self.truth(truth), self.predictions(predictions))
         files = (encode(truth), self.truth_reading, encode(predictions), self.reading)
-        handle = self.session.make(c.fm_evaluate_files, c.fm_result_free, *files, self.rules)
-        return Result(self.session, handle, os.fspath(predictions))
+        handle = self._session.make(c.fm_evaluate_files, c.fm_result_free, *files, self.rules)
+        inputs = Inputs(truth, predictions)
+        inputs.truth_reading, inputs.reading = self.truth_reading, self.reading
+        return Result(self._session, handle, inputs)
 
 
 def evaluate(truth: Source, predictions: Source, **options: Any) -> Result:
@@ -67,17 +74,24 @@ def evaluate(truth: Source, predictions: Source, **options: Any) -> Result:
         classes, class_map, class_offset, single_class: How classes are chosen and aligned.
         interval, level, z, group_by, manifest: The intervals.
         split, images, names, format, pred_format, ...: How paths are read, as for load().
+        report, details, by, errors, bootstrap, ...: A folder to write, and what is shown.
+        curves, pairs: Keep more, for Result.samples() and Result.diagnose().
         threads, quiet: At most so many threads; and no warnings for the notes.
 
     Lists are lists, and `class_conf`, `class_map` and `size_ranges` are dicts.
     """
     keywords = Keywords(options)
-    scoring = Scoring(Session(keywords), keywords)
+    session, showing = Session(keywords), Showing(keywords)
+    scoring, name = Scoring(session, keywords, showing.needs_pairs), keywords.take("model_name")
     keywords.finish()
-    return scoring.score_sources(truth, predictions)
+    result = scoring.score_sources(truth, predictions)
+    result._name, result._shown = name, showing.options
+    if showing.folder is not None:
+        report = gather(session, [result], [None], showing.options)
+        session.run(c.fm_report_write, report, encode(showing.folder))
+    return result
 
 
 def protocols() -> list[str]:
     """The names that `protocol` takes."""
-    names = itertools.takewhile(bool, map(c.fm_protocol_name, itertools.count()))
-    return [str(decode(name)) for name in names]
+    return names_of(c.fm_protocol_name)

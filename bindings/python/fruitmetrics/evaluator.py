@@ -6,7 +6,7 @@ import ctypes
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from ._batches import Entry, Side, image_ids
+from ._batches import Entry, Side, as_entry, image_ids
 from ._filling import layout_of
 from ._keywords import Keywords
 from ._native import Handle, c, call, words_of
@@ -37,7 +37,7 @@ class Evaluator:
         self._handle = Handle(c.fm_evaluator_free)
         call(c.fm_evaluator_new, rules, self._handle.slot)
 
-    def update(self, preds: Sequence[Entry], targets: Sequence[Entry]) -> None:
+    def update(self, preds: Sequence[Any], targets: Sequence[Entry]) -> None:
         """Adds a batch: a dict for each image on each side, of tensors, arrays or lists.
 
         Keys:
@@ -47,6 +47,8 @@ class Evaluator:
             iscrowd, area, ignore, difficult: Optional, as in COCO and Pascal VOC.
             image_id: A number or a name, on either side. An image that comes again then counts
                 once, as it must if a distributed sampler pads its shares.
+
+        The Results of Ultralytics serve as predictions of boxes, as they are.
         """
         if isinstance(preds, Mapping) or isinstance(targets, Mapping):
             raise ArgumentError("`preds` and `targets` must be lists, with a dict for each image")
@@ -54,6 +56,9 @@ class Evaluator:
             raise ArgumentError(f"`preds` has {len(preds)} images, and `targets` {len(targets)}")
         if len(preds) == 0:
             return
+        preds, targets = (
+            [as_entry(image, self._box_format) for image in side] for side in (preds, targets)
+        )
         ids = image_ids(preds, targets)
         if ids is not None and len(set(ids)) < len(ids):
             self._update_apart(preds, targets)
@@ -72,11 +77,14 @@ class Evaluator:
         for predicted, true in zip(preds, targets):
             self.update([predicted], [true])
 
-    def add(self, truth: Dataset, predictions: Dataset) -> None:
-        """Adds the images of a truth, joined to the predictions as evaluate() joins them."""
-        sides = (truth._handle, predictions._handle)
+    def add(self, truth: Dataset, predictions: Dataset, same_ids: bool = False) -> None:
+        """Adds the images of a truth, joined to the predictions as evaluate() joins them.
+
+        With `same_ids`, as suits a batch, ids mean the same on both sides and nothing is inferred.
+        """
+        mode = words_of("fm_add_mode")["batch" if same_ids else "joined"]
         self._session.run(
-            c.fm_evaluator_add, self._handle, *sides, words_of("fm_add_mode")["joined"]
+            c.fm_evaluator_add, self._handle, truth._handle, predictions._handle, mode
         )
 
     def merge(self, *others: Evaluator) -> Evaluator:

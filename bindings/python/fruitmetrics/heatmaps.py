@@ -18,7 +18,7 @@ from ._keywords import Keywords, whole
 from ._native import Handle, Path, c, call, encode, handles
 from ._options import Thresholds, truth_reading
 from ._session import Session
-from .dataset import Dataset, Source, read, session_for
+from .dataset import Dataset, Source, read
 
 
 class _Maps:
@@ -90,7 +90,7 @@ def heatmap(centers: ArrayLike, shape: Sequence[int], sigma: float, **options: A
     keywords = Keywords({"sigma": sigma, **options})
     session, blobs = Session(keywords), keywords.options("fm_heatmap_options")
     keywords.finish()
-    points = np.require(shaped(centers, "centers", None, 2), np.float64, "CA")
+    points = np.require(shaped(centers, "centers", None, 2), np.float64, ("C", "A"))
     height, width = (whole(side, "shape", "size_t") for side in shape)
     out = np.empty((height, width), np.float32)
     session.run(c.fm_heatmap_draw, address(points), len(points), blobs, address(out), width, height)
@@ -103,7 +103,7 @@ def save_heatmaps(truth: Source, out: Path, sigma: float, **options: Any) -> int
     The keywords are the flags of `fruitmetrics heatmap`: `to`, `density`, `stride`, ...
     """
     keywords = Keywords({"sigma": sigma, **options})
-    session = session_for(truth, keywords)
+    session = Session(keywords)
     targets, reading = keywords.options("fm_target_options"), truth_reading(keywords)
     keywords.finish()
     labels, blobs = read(session, truth, reading), ctypes.c_size_t()

@@ -18,7 +18,7 @@ from .errors import ArgumentError
 
 def picture_of(pixels: ArrayLike) -> Any:
     """An fm_picture of (H, W) or (H, W, C) pixels, which keeps them alive."""
-    array = np.require(numbers(pixels, "picture"), requirements="CA")
+    array = np.require(numbers(pixels, "picture"), requirements=("C", "A"))
     if array.ndim not in (2, 3):
         raise ArgumentError(f"a picture has the shape (H, W) or (H, W, C), not {array.shape}")
     height, width, depth = (*array.shape, 1)[:3]

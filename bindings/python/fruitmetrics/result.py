@@ -2,30 +2,24 @@
 
 from __future__ import annotations
 
+import ctypes
 import math
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from ._arrays import Array, ArrayLike, address, borrow, packed
-from ._native import NONE, Handle, c, call, decode, encode
+from ._keywords import Keywords, options_of, whole
+from ._native import NONE, Handle, c, call, decode, encode, member
+from ._options import Showing
 from ._records import Record, record, records
 from ._session import Rendered, Session
+from .analysis import Diagnosis, Reliability, Slices, Tallies, position
+from .dataset import Dataset, Source
 from .errors import ArgumentError
 from .stats import CountErrors, Interval
-
-
-class Tallies(Record):
-    """The counts at an operating point. They are NaN if a side had only counts."""
-
-    tp: float
-    fp: float
-    fn: float
-    duplicates: float
-    precision: float
-    recall: float
-    f1: float
 
 
 class ClassResult(Tallies):
@@ -111,10 +105,25 @@ class Curve(Record):
     recall: Array
 
 
-def _position(values: list[Any], wanted: Any, what: str) -> int:
-    if wanted not in values:
-        raise ArgumentError(f"the result has no {what} {wanted!r}; it has {values}")
-    return values.index(wanted)
+class Inputs:
+    """Where a result came from. The datasets are kept only if it was made with `pairs`."""
+
+    def __init__(self, truth: Source | None = None, predictions: Source | None = None) -> None:
+        self.truth_path, self.path = _path_of(truth), _path_of(predictions)
+        self.truth: Dataset | None = None
+        self.predictions: Dataset | None = None
+        self.truth_reading: Any = None
+        self.reading: Any = None
+
+    @property
+    def truth_handle(self) -> Handle | None:
+        """As a call takes it."""
+        return None if self.truth is None else self.truth._handle
+
+
+def _path_of(source: Source | None) -> bytes | None:
+    path = source.source if isinstance(source, Dataset) else source
+    return None if path is None else encode(path)
 
 
 class Result(Rendered):
@@ -123,8 +132,6 @@ class Result(Rendered):
     `coco` is the list of COCO's 12 statistics, and an interval is (low, high). `classes`,
     `thresholds`, `sizes` and `by_image` are lists of dicts, which pandas.DataFrame() takes.
     """
-
-    _renderer = "fm_result_render"
 
     images: int
     objects: float
@@ -150,21 +157,26 @@ class Result(Rendered):
     lowest_score: float
     most_per_image: int
 
-    def __init__(self, session: Session, handle: Handle, path: str | None = None) -> None:
+    def __init__(self, session: Session, handle: Handle, inputs: Inputs | None = None) -> None:
         super().__init__(session, handle)
-        self._path = path
+        self._inputs = inputs or Inputs()
+        self._name: str | None = None
+        self._shown: Any = None
         self._summary = record(Record, c.fm_result_summary(handle).contents)
         self.__dict__.update(self._summary)
         self._method = c.fm_result_method(handle).contents
         self.protocol = str(decode(self._method.options.contents.protocol))
         self.conf = float(self._method.options.contents.conf)
 
-    @cached_property
+    @property
     def name(self) -> str:
         """What reports call the model: by default, a part of its path. It may be set."""
-        model = c.fm_model(path=self._path and encode(self._path), result=self._handle.address)
-        report = self._session.make(c.fm_report_new, c.fm_report_free, None, model, 1, None)
+        report = gather(self._session, [self], [None])
         return str(decode(c.fm_report_model_name(report, 0)))
+
+    @name.setter
+    def name(self, name: str | None) -> None:
+        self._name = name
 
     @property
     def assignment(self) -> str:
@@ -210,7 +222,7 @@ class Result(Rendered):
         `scores`, and pairs of another range and another cap, need `curves=True`.
         """
         if isinstance(size, str):
-            size = _position([one.name for one in self.sizes], size, "size range")
+            size = position([one.name for one in self.sizes], size, "size range")
         size, cap = range(len(self.sizes))[size], range(self._method.cap_count)[cap]
         found = c.fm_result_samples(self._handle, size, cap)
         if not found.precision:
@@ -228,12 +240,12 @@ class Result(Rendered):
         The class may be left out if there is only one.
         """
         known = [one.name if isinstance(name, str) else one.id for one in self.classes]
-        index = 0 if name is None and len(known) == 1 else _position(known, name, "class")
+        index = 0 if name is None and len(known) == 1 else position(known, name, "class")
         level = self._method.operating
         if threshold is not None:
             levels = self.method.thresholds.tolist()
             close = next((one for one in levels if math.isclose(one, threshold)), threshold)
-            level = _position(levels, close, "threshold")
+            level = position(levels, close, "threshold")
         curve = c.fm_curve()
         try:
             call(c.fm_result_curve, self._handle, index, level, curve)
@@ -254,6 +266,42 @@ class Result(Rendered):
         call(c.fm_result_sweep, self._handle, address(levels), len(levels), rows)
         return [record(Tallies, row, conf=conf) for row, conf in zip(rows, levels.tolist())]
 
+    def by(self, slices: str) -> Slices:
+        """The figures by "class", "size", "group", or a column of the `manifest`.
+
+        An attribute of the truth's objects serves too, if the result was made with `pairs=True`.
+        """
+        arguments = (self._handle, self._inputs.truth_handle, encode(slices))
+        return Slices(
+            self._session, self._session.make(c.fm_slices_make, c.fm_slices_free, *arguments)
+        )
+
+    def diagnose(self) -> Diagnosis:
+        """Errors by kind, confusion, and the fate of each detection. Needs `pairs=True`."""
+        truth, predictions = self._inputs.truth, self._inputs.predictions
+        if truth is None or predictions is None:
+            raise ArgumentError("diagnose() needs a result of evaluate(..., pairs=True)")
+        inputs = (self._handle, truth._handle, predictions._handle)
+        handle = self._session.make(c.fm_diagnose, c.fm_diagnosis_free, *inputs, borrows=inputs)
+        return Diagnosis(self._session, handle, [one.name for one in self.classes])
+
+    def reliability(self, bins: int = 10) -> Reliability:
+        """How well the scores of the kept detections foretell their precision."""
+        rows = (c.fm_reliability_bin * whole(bins, "bins", "uint32_t"))()
+        ece = c.fm_result_reliability(self._handle, rows, bins)
+        return Reliability(ece=ece, bins=[record(Record, row) for row in rows])
+
+    def render(self, output: str = "text", **shown: Any) -> str:
+        """As `fruitmetrics eval` prints it: "text", "json", "csv", "markdown", "latex" or "html".
+
+        The keywords add to it, as that command's flags do: `details`, `per_image`, `by`, ...
+        """
+        keywords = Keywords(shown)
+        options = Showing(keywords).options if shown else self._shown
+        keywords.finish()
+        report = gather(self._session, [self], [None], options)
+        return self._session.text(c.fm_report_render, report, member("fm_output", output, "output"))
+
     def to_dict(self) -> dict[str, Any]:
         """One entry of the JSON's `models`, with NaN for what is undefined."""
         keys = ["name", "protocol", "conf", "assignment", *self._summary]
@@ -261,3 +309,31 @@ class Result(Rendered):
 
     def _array(self, pointer: int, dtype: Any, *shape: int) -> Array:
         return borrow(pointer, dtype, shape, self._handle)
+
+    def _model(self, name: str | None = None) -> Any:
+        """An fm_model."""
+        name, inputs = name or self._name, self._inputs
+        model = c.fm_model(name and encode(name), inputs.path, self._handle.address)
+        if inputs.predictions is not None:
+            model.predictions = inputs.predictions._handle.address
+        if inputs.reading is not None:
+            model.loaded_with = ctypes.pointer(inputs.reading)
+        return model
+
+
+def gather(
+    session: Session, results: Sequence[Result], names: Sequence[str | None], options: Any = None
+) -> Handle:
+    """An fm_report, which has the datasets if every result has kept them, with one truth."""
+    models = (c.fm_model * len(results))(*map(Result._model, results, names))
+    first = results[0]._inputs
+    shared = all(one._inputs.truth is first.truth for one in results)
+    options = options or options_of("fm_report_options")
+    options.truth_path = first.truth_path
+    if first.truth_reading is not None:
+        options.truth_loaded_with = ctypes.pointer(first.truth_reading)
+    for one in results:
+        session.spare(one._session)
+    arguments = (first.truth_handle if shared else None, models, len(models), options)
+    borrowed = (arguments, [(one._handle, one._inputs) for one in results])
+    return session.make(c.fm_report_new, c.fm_report_free, *arguments, borrows=borrowed)

@@ -1,0 +1,102 @@
+"""Counting fruit from predictions alone: by image, tree, row and block."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ._arrays import borrow
+from ._keywords import Keywords
+from ._native import Handle, Path, c, decode, encode, member
+from ._options import Thresholds, prediction_reading, take_class_conf, tiling
+from ._records import Record, record
+from ._session import Rendered, Session
+from .dataset import Source, read
+
+
+class Counted(Record):
+    """An image, a video, a tree, a row or a block. Text that does not apply is empty."""
+
+    name: str
+    row: str
+    block: str
+    count: float
+    by_class: dict[str, float]
+
+
+class Counts(Rendered):
+    """Fruit in `total` and at each level. sample() and estimate_yield() take it for its trees."""
+
+    _renderer = "fm_counts_render"
+
+    def __init__(self, session: Session, handle: Handle) -> None:
+        super().__init__(session, handle)
+        self.total: float = c.fm_counts_total(handle)
+        classes = range(c.fm_counts_class_count(handle))
+        self.classes = [str(decode(c.fm_counts_class_name(handle, index))) for index in classes]
+
+    @cached_property
+    def images(self) -> list[Counted]:
+        """Or the videos, if tracks were counted."""
+        return self._level("image")
+
+    @cached_property
+    def trees(self) -> list[Counted]:
+        """Empty without a manifest."""
+        return self._level("tree")
+
+    @cached_property
+    def rows(self) -> list[Counted]:
+        """Empty unless the manifest names them."""
+        return self._level("row")
+
+    @cached_property
+    def blocks(self) -> list[Counted]:
+        """Empty unless the manifest names them."""
+        return self._level("block")
+
+    def save(self, out: Path, per: str | None = None) -> None:
+        """Writes a CSV row for each "image", "tree", "row" or "block": trees, if there are any."""
+        has_trees = c.fm_trees_size(c.fm_counts_trees(self._handle)) > 0
+        unit = member("fm_unit", per or ("tree" if has_trees else "image"), "per")
+        self._session.run(c.fm_counts_save, self._handle, unit, encode(out))
+
+    def _level(self, per: str) -> list[Counted]:
+        unit = member("fm_unit", per, "per")
+        size = c.fm_counts_size(self._handle, unit)
+        return [self._part(c.fm_counts_at(self._handle, unit, index)) for index in range(size)]
+
+    def _part(self, part: Any) -> Counted:
+        counts = borrow(part.by_class, np.float64, (len(self.classes),), self._handle).tolist()
+        return record(Counted, part, by_class=dict(zip(self.classes, counts)))
+
+
+def count(
+    predictions: Source, out: Path | None = None, per: str | None = None, **options: Any
+) -> Counts:
+    """Counts the detections of `conf` or more, and each track once. `out` gets them as a table.
+
+    A `manifest` with the columns image, tree, side, row and block adds them up by tree. The
+    keywords are the flags of `fruitmetrics count`: `settings`, `classes`, `tile_pattern`, ...
+    """
+    keywords = Keywords(options)
+    session, rules = Session(keywords), keywords.options("fm_count_options")
+    thresholds = Thresholds(session, keywords)
+    reading = prediction_reading(keywords, thresholds.take_heatmap(), beside_truth=False)
+    reading.skip_shapes = True
+    tiles, scoring = tiling(keywords), thresholds.scoring
+    take_class_conf(keywords, scoring)
+    keywords.finish()
+
+    loaded = read(session, predictions, reading, tiles)
+    if not keywords.has("conf"):
+        rules.conf = thresholds.conf_for(loaded.format, loaded._reading)
+    for field in ("class_conf_names", "class_confs", "class_conf_count"):
+        setattr(rules, field, getattr(scoring, field))
+    handle = session.make(c.fm_count_fruit, c.fm_counts_free, loaded._handle, rules)
+    counts = Counts(session, handle)
+    if out is not None:
+        counts.save(out, per)
+    return counts
