@@ -29,6 +29,18 @@ static inline bool fm_span_is(fm_span span, const char *text)
     return fm_span_equal(span, fm_span_of(text));
 }
 
+static inline bool fm_span_starts_with(fm_span span, const char *start)
+{
+    const size_t length = strlen(start);
+    return span.length >= length && fm_span_equal((fm_span){span.at, length}, fm_span_of(start));
+}
+
+/* What follows the first `length` bytes, which the span must have. */
+static inline fm_span fm_span_after(fm_span span, size_t length)
+{
+    return (fm_span){span.at + length, span.length - length};
+}
+
 static inline bool fm_is_space(char c)
 {
     return c == ' ' || (c >= '\t' && c <= '\r');
@@ -49,6 +61,12 @@ fm_span fm_span_trim(fm_span span);
 /* Equal but for letter case and outer spaces. */
 bool fm_span_alike(fm_span a, fm_span b);
 
+/* Whether a word is among `words`, which have spaces between, in any letter case. */
+bool fm_is_one_of(fm_span word, const char *words);
+
+/* Where `text` first occurs in the span, or NULL. */
+const char *fm_span_find(fm_span span, const char *text);
+
 /* Takes what precedes the next separator off the front of `rest`. False once nothing is left. */
 bool fm_span_split(fm_span *rest, char separator, fm_span *part);
 
@@ -58,5 +76,8 @@ fm_span fm_path_name(fm_span path);              /* "b.c.jpg" */
 fm_span fm_path_stem(fm_span path);              /* "b.c" */
 fm_span fm_path_extension(fm_span path);         /* "jpg" */
 fm_span fm_path_without_extension(fm_span path); /* "a/b.c" */
+
+/* By the extension, whether or not we can decode it. */
+bool fm_is_picture_name(fm_span path);
 
 #endif

@@ -59,7 +59,7 @@ fm_character fm_character_take(fm_span *rest)
     fm_character character = {.bytes.at = rest->at};
     character.bytes.length = decode(*rest, &character.code);
     const size_t taken = fm_max(character.bytes.length, 1);
-    *rest = (fm_span){rest->at + taken, rest->length - taken};
+    *rest = fm_span_after(*rest, taken);
     if (character.bytes.length == 0)
         return (fm_character){FM_REPLACEMENT_CODE, fm_span_of(FM_REPLACEMENT_TEXT)};
     return character;

@@ -33,7 +33,7 @@ static void put_string(fm_buffer *out, fm_span rest)
         while (plain < rest.length && is_plain(rest.at[plain]))
             plain++;
         fm_buffer_append(out, rest.at, plain);
-        rest = (fm_span){rest.at + plain, rest.length - plain};
+        rest = fm_span_after(rest, plain);
         if (rest.length > 0)
             put_unusual(out, fm_character_take(&rest));
     }

@@ -19,7 +19,7 @@ enum {
 
 bool fm_is_npy(fm_span head)
 {
-    return head.length >= SIGNATURE_BYTES && memcmp(head.at, SIGNATURE, SIGNATURE_BYTES) == 0;
+    return fm_span_starts_with(head, SIGNATURE);
 }
 
 /* ---- Reading piece by piece */

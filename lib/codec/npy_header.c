@@ -15,15 +15,14 @@ static const char *const TYPE_CODES[] = {
 
 static void skip(fm_span *text, size_t length)
 {
-    *text = (fm_span){text->at + length, text->length - length};
+    *text = fm_span_after(*text, length);
 }
 
 static bool take(fm_span *text, const char *token)
 {
     *text = fm_span_trim(*text);
-    const size_t length = strlen(token);
-    const bool found = text->length >= length && memcmp(text->at, token, length) == 0;
-    skip(text, found ? length : 0);
+    const bool found = fm_span_starts_with(*text, token);
+    skip(text, found ? strlen(token) : 0);
     return found;
 }
 

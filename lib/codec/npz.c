@@ -15,7 +15,7 @@ struct fm_npz {
 bool fm_is_npz(fm_span head)
 {
     enum { NAME_LENGTH_OFFSET = 26, NAME_OFFSET = 30 };
-    if (head.length < NAME_OFFSET || memcmp(head.at, "PK\3\4", 4) != 0)
+    if (head.length < NAME_OFFSET || !fm_span_starts_with(head, "PK\3\4"))
         return false;
     const uint8_t *length = (const uint8_t *)head.at + NAME_LENGTH_OFFSET;
     const fm_span name = {head.at + NAME_OFFSET, length[0] + length[1] * 256u};

@@ -4,20 +4,14 @@
 
 enum { RGB = 3 };
 
-static bool starts_with(fm_span head, const char *signature)
-{
-    const size_t length = strlen(signature);
-    return head.length >= length && memcmp(head.at, signature, length) == 0;
-}
-
 bool fm_is_png(fm_span head)
 {
-    return starts_with(head, "\x89PNG\r\n\x1a\n");
+    return fm_span_starts_with(head, "\x89PNG\r\n\x1a\n");
 }
 
 bool fm_is_jpeg(fm_span head)
 {
-    return starts_with(head, "\xff\xd8\xff");
+    return fm_span_starts_with(head, "\xff\xd8\xff");
 }
 
 fm_status fm_picture_input_refill(fm_picture_input *input, fm_error *err)
@@ -201,8 +195,7 @@ fm_status fm_picture_save(const fm_context *context, const char *path, const fm_
 {
     const fm_span extension = fm_path_extension(fm_span_of(path));
     const bool png = fm_span_alike(extension, fm_span_of("png"));
-    if (!png && !fm_span_alike(extension, fm_span_of("jpg")) &&
-        !fm_span_alike(extension, fm_span_of("jpeg")))
+    if (!png && !fm_is_one_of(extension, "jpg jpeg"))
         return fm_fail_at(err, FM_ERROR_ARGUMENT, ((fm_place){path, 0}),
                           "the name gives no picture format; end it in .png or .jpg");
 

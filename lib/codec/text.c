@@ -133,6 +133,6 @@ bool fm_text_next_line(fm_span *rest, fm_span *line)
     size_t taken = fm_min(length + 1, rest->length);
     if (taken < rest->length && rest->at[length] == '\r' && rest->at[taken] == '\n')
         taken++;
-    *rest = (fm_span){rest->at + taken, rest->length - taken};
+    *rest = fm_span_after(*rest, taken);
     return true;
 }

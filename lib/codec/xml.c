@@ -221,9 +221,9 @@ fm_span fm_xml_root_name(fm_span start)
         if (start.at[1] != '?' && start.at[1] != '!')
             break;
         const char *closer = start.length > 2 && start.at[2] == '-' ? "-->" : ">";
-        const char *end = memmem(start.at, start.length, closer, strlen(closer));
+        const char *end = fm_span_find(start, closer);
         const size_t passed = end ? (size_t)(end - start.at) + strlen(closer) : start.length;
-        start = (fm_span){start.at + passed, start.length - passed};
+        start = fm_span_after(start, passed);
     }
     size_t end = 1;
     while (end < start.length && !fm_is_space(start.at[end]) && !strchr("/>", start.at[end]))

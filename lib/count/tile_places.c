@@ -72,16 +72,11 @@ static fm_status add_tile(fm_tiling *tiling, uint32_t image, const description *
 static const char *const field_names[FIELDS] = {"{x}",  "{y}",      "{w}",   "{h}", "{x2}",
                                                 "{y2}", "{column}", "{row}", "{n}", "{image}"};
 
-static fm_span after(fm_span text, size_t length)
-{
-    return (fm_span){text.at + length, text.length - length};
-}
-
 /* The field that the pattern starts with, or FIELDS. */
 static field field_at(fm_span pattern)
 {
     field i = X;
-    while (i < FIELDS && strncmp(pattern.at, field_names[i], strlen(field_names[i])) != 0)
+    while (i < FIELDS && !fm_span_starts_with(pattern, field_names[i]))
         i++;
     return i;
 }
@@ -100,8 +95,8 @@ static bool take(fm_span pattern, fm_span *name, description *it)
             return false;
         if (next < IMAGE)
             fm_number_parse((fm_span){name->at, length}, &it->numbers[next]);
-        *name = after(*name, length);
-        pattern = after(pattern, next == FIELDS ? 1 : strlen(field_names[next]));
+        *name = fm_span_after(*name, length);
+        pattern = fm_span_after(pattern, next == FIELDS ? 1 : strlen(field_names[next]));
     }
     return true;
 }
@@ -116,9 +111,9 @@ static bool match(fm_span pattern, fm_span name, description *it)
     if (!image)
         return name.length == 0;
 
-    const fm_span tail = after(pattern, before + strlen(field_names[IMAGE]));
+    const fm_span tail = fm_span_after(pattern, before + strlen(field_names[IMAGE]));
     for (size_t length = 1; length <= name.length; length++) {
-        fm_span rest = after(name, length);
+        fm_span rest = fm_span_after(name, length);
         it->photo = (fm_span){name.at, length};
         if (take(tail, &rest, it) && rest.length == 0)
             return true;

@@ -9,15 +9,10 @@ enum {
 
 fm_span fm_name_without_extension(fm_span name)
 {
-    static const char *const KNOWN[] = {
-        "jpg", "png",  "jpeg", "bmp",  "tif", "tiff", "webp", "dng",  "mpo", "pfm", "ppm", "pgm",
-        "gif", "avif", "heic", "heif", "jp2", "jfif", "txt",  "json", "xml", "csv", "npy", "npz"};
-    const fm_span extension = fm_path_extension(name);
-    for (size_t i = 0; extension.length > 0 && i < FM_LENGTH(KNOWN); i++) {
-        if (fm_span_alike(extension, fm_span_of(KNOWN[i])))
-            return fm_path_without_extension(name);
-    }
-    return name;
+    const bool known =
+        fm_is_picture_name(name) ||
+        fm_is_one_of(fm_path_extension(name), "txt json xml csv npy npz ppm pgm gif jfif");
+    return known ? fm_path_without_extension(name) : name;
 }
 
 bool fm_id_of_text(fm_span text, int64_t *id)

@@ -7,15 +7,6 @@ enum { LISTED_KEYS = 8 };
 
 typedef FM_VECTOR(uint32_t) key_list;
 
-static bool is_among(fm_span text, const char *words)
-{
-    for (fm_span rest = fm_span_of(words), word; fm_span_split(&rest, ' ', &word);) {
-        if (fm_span_alike(text, word))
-            return true;
-    }
-    return false;
-}
-
 /* An attribute that is only ever yes or no, such as `occluded`, names no class. */
 static bool find_candidates(const fm_dataset *dataset, key_list *keys)
 {
@@ -24,7 +15,8 @@ static bool find_candidates(const fm_dataset *dataset, key_list *keys)
     for (size_t i = 0; ok && i < dataset->attributes.count; i++) {
         const fm_attribute *attribute = &dataset->attributes.at[i];
         if (seen[attribute->key] ||
-            is_among(fm_strings_span(&dataset->strings, attribute->value), "yes no true false"))
+            fm_is_one_of(fm_span_trim(fm_strings_span(&dataset->strings, attribute->value)),
+                         "yes no true false"))
             continue;
         seen[attribute->key] = true;
         ok = FM_PUSH(*keys, attribute->key);
@@ -60,7 +52,7 @@ static fm_status choose_key(const fm_dataset *dataset, const key_list *keys, con
     size_t plain = 0;
     for (size_t i = 0; i < keys->count; i++) {
         const fm_span name = fm_strings_span(&dataset->strings, keys->at[i]);
-        if (keys->count == 1 || is_among(name, "class label category")) {
+        if (keys->count == 1 || fm_is_one_of(fm_span_trim(name), "class label category")) {
             *key = keys->at[i];
             plain++;
         }

@@ -1,26 +1,5 @@
 #include "format/conventions.h"
 
-bool fm_is_one_of(fm_span word, const char *words)
-{
-    for (const char *at = words; *at && word.length > 0; at += *at == ' ') {
-        size_t same = 0;
-        while (same < word.length && at[same] > ' ' &&
-               fm_lower(at[same]) == fm_lower(word.at[same]))
-            same++;
-        if (same == word.length && at[same] <= ' ')
-            return true;
-        while (*at > ' ')
-            at++;
-    }
-    return false;
-}
-
-bool fm_is_picture_name(fm_span path)
-{
-    return fm_is_one_of(fm_path_extension(path),
-                        "jpg png jpeg bmp tif tiff webp mpo dng pfm avif heic heif jp2 jpeg2000");
-}
-
 bool fm_is_yaml_name(fm_span path)
 {
     return fm_is_one_of(fm_path_extension(path), "yaml yml");
@@ -46,7 +25,7 @@ void fm_path_replace(fm_path *result, fm_span path, fm_span folder, fm_span repl
     const size_t start = (size_t)(folder.at - path.at);
     const size_t end = fm_min(start + folder.length + 1, path.length);
     fm_path_join(result, (fm_span){path.at, start}, replacement);
-    fm_path_join(result, fm_path_span(result), (fm_span){path.at + end, path.length - end});
+    fm_path_join(result, fm_path_span(result), fm_span_after(path, end));
 }
 
 void fm_yolo_labels_of(fm_path *labels, fm_span pictures)

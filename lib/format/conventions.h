@@ -9,11 +9,6 @@
 #define FM_MASK_FOLDERS "masks segmentations SegmentationObject SegmentationClass"
 #define FM_LABEL_FOLDERS "labels annotations label " FM_MASK_FOLDERS
 
-/* In any letter case. */
-bool fm_is_one_of(fm_span word, const char *words);
-
-/* By the extension, whether or not we can decode it. */
-bool fm_is_picture_name(fm_span path);
 bool fm_is_yaml_name(fm_span path);
 
 /* Strips an extension only if it is a picture's, since stems may hold dots. */

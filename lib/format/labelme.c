@@ -72,7 +72,7 @@ static void read_description(fm_labelme *file, fm_mark *mark, fm_span name)
     const uint32_t number = read_attribute(file, name);
     const fm_span text = fm_strings_span(&file->strings, number);
     double score;
-    if (isnan(mark->score) && strncmp(text.at, LEAD, strlen(LEAD)) == 0 &&
+    if (isnan(mark->score) && fm_span_starts_with(text, LEAD) &&
         fm_number_scan(text.at + strlen(LEAD), text.at + text.length, &score))
         mark->score = score;
 }

@@ -7,10 +7,9 @@ enum { SCHEMA = 1 };
 
 static fm_confidence recognize(const fm_sample *sample)
 {
-    static const char mark[] = "\"peaks_of\"";
     const fm_span head = fm_span_trim(sample->bytes);
-    return head.at[0] == '{' && memmem(head.at, head.length, mark, sizeof mark - 1) ? FM_CERTAIN
-                                                                                    : FM_FOREIGN;
+    const bool marked = fm_span_starts_with(head, "{") && fm_span_find(head, "\"peaks_of\"");
+    return marked ? FM_CERTAIN : FM_FOREIGN;
 }
 
 /* The peak belongs to the image that will be added next. */

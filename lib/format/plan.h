@@ -73,7 +73,7 @@ bool fm_files_narrow_to_split(fm_files *files, const char *split);
 static inline fm_span fm_files_relative(const fm_files *files, fm_span path)
 {
     const size_t root = fm_min(files->root, path.length);
-    return (fm_span){path.at + root, path.length - root};
+    return fm_span_after(path, root);
 }
 
 #endif

@@ -25,7 +25,7 @@ static fm_span tidy(fm_span written, fm_path *room)
     }
     fm_span path = fm_path_span(room);
     while (path.length > 2 && path.at[0] == '.' && path.at[1] == '/')
-        path = (fm_span){path.at + 2, path.length - 2};
+        path = fm_span_after(path, 2);
     while (path.length > 1 && path.at[path.length - 1] == '/')
         path.length--;
     return path;

@@ -183,7 +183,7 @@ static void read_project(via *self)
         else if (it.key == VIA_3)
             fm_json_refuse(json, "this is a project of VIA 3, which has another schema; convert it "
                                  "to COCO, or label in VIA 2");
-        else if (it.name.length > strlen("_via_") && memcmp(it.name.at, "_via_", 5) == 0)
+        else if (fm_span_starts_with(it.name, "_via_"))
             fm_json_skip(json);
         else
             read_image(self);

@@ -36,7 +36,7 @@ bool fm_xml_is_annotation(const fm_sample *sample)
 
 bool fm_xml_mentions(const fm_sample *sample, const char *text)
 {
-    return memmem(sample->bytes.at, sample->bytes.length, text, strlen(text));
+    return fm_span_find(sample->bytes, text);
 }
 
 bool fm_xml_is_true(fm_span text)

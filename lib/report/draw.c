@@ -3,6 +3,7 @@
 #include "base/parallel.h"
 #include "base/source.h"
 #include "codec/character.h"
+#include "dataset/lookup.h"
 #include "report/canvas.h"
 #include "report/marker.h"
 
@@ -108,17 +109,6 @@ static bool claim(fm_strings *taken, fm_span name, bool *failed)
     return is_free || *failed;
 }
 
-/* "a.rf.1f3c" has lost its extension already. */
-static fm_span stem_of(const char *image)
-{
-    static const char *const extensions[] = {"jpg", "jpeg", "png", "bmp", "tif", "tiff", "webp"};
-    const fm_span name = fm_span_of(image);
-    for (size_t i = 0; i < FM_LENGTH(extensions); i++)
-        if (fm_span_alike(fm_path_extension(name), fm_span_of(extensions[i])))
-            return fm_path_stem(name);
-    return fm_path_name(name);
-}
-
 static fm_span shortened(fm_span name)
 {
     fm_span rest = name;
@@ -131,7 +121,7 @@ static void put_file(fm_buffer *path, const draw_job *job, size_t index, fm_stri
 {
     static const char *const suffixes[] = {
         [FM_DRAW_JPEG] = ".jpg", [FM_DRAW_PNG] = ".png", [FM_DRAW_SVG] = ".svg"};
-    fm_path_put_name(path, shortened(stem_of(job->images[index].figures->name)));
+    fm_path_put_name(path, shortened(fm_name_stem(fm_span_of(job->images[index].figures->name))));
     while (!claim(taken, fm_buffer_span(path), &path->failed))
         fm_buffer_printf(path, "-%zu", index + 1);
     fm_buffer_put(path, suffixes[job->subject.options.to]);

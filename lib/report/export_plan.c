@@ -37,9 +37,9 @@ static void put_file_name(const fm_dataset *dataset, size_t index, fm_buffer *te
 /* Folders are kept only where they lead downwards from the dataset's own. */
 static void put_safe_path(fm_span name, fm_buffer *path)
 {
-    const bool climbs = name.length > 0 && (name.at[0] == '/' || name.at[0] == '\\' ||
-                                            memchr(name.at, ':', name.length) ||
-                                            memmem(name.at, name.length, "..", 2));
+    const bool climbs =
+        name.length > 0 && (name.at[0] == '/' || name.at[0] == '\\' ||
+                            memchr(name.at, ':', name.length) || fm_span_find(name, ".."));
     fm_span rest = climbs ? fm_path_name(name) : name, folders, part;
     while (fm_span_split(&rest, '/', &folders)) {
         while (fm_span_split(&folders, '\\', &part)) {

@@ -5,12 +5,7 @@
 /* A folder may well be called "yolov8.1". */
 static bool is_file_extension(fm_span extension)
 {
-    static const char *const known[] = {"json", "jsonl", "csv", "tsv", "txt", "xml",
-                                        "yaml", "yml",   "npy", "npz", "png"};
-    for (size_t i = 0; i < FM_LENGTH(known); i++)
-        if (fm_span_alike(extension, fm_span_of(known[i])))
-            return true;
-    return false;
+    return fm_is_one_of(extension, "json jsonl csv tsv txt xml yaml yml npy npz png");
 }
 
 /* The part of a path that is `up` folders from its end. Empty if there is none. */
