@@ -1,8 +1,8 @@
 #include "base/strings.h"
 
-static uint64_t hash_text(fm_span text)
+uint64_t fm_hash_text(uint64_t hash, fm_span text)
 {
-    uint64_t hash = text.length;
+    hash = fm_mix(hash + text.length + 1);
     size_t at = 0;
     for (; at + sizeof hash <= text.length; at += sizeof hash) {
         uint64_t word;
@@ -12,7 +12,7 @@ static uint64_t hash_text(fm_span text)
     uint64_t tail = 0;
     for (; at < text.length; at++)
         tail = tail << 8 | (unsigned char)text.at[at];
-    return fm_mix(hash) ^ tail;
+    return fm_mix(hash ^ tail);
 }
 
 /* Strings whose hashes collide take the following keys; `*key` ends at the string's, or a free one.
@@ -21,7 +21,7 @@ static uint32_t search(const fm_strings *strings, fm_span text, uint64_t *key)
 {
     if (text.length == 0)
         return FM_NO_TEXT;
-    for (*key = hash_text(text);; ++*key) {
+    for (*key = fm_hash_text(0, text);; ++*key) {
         const uint32_t number = fm_map_get(&strings->by_hash, *key);
         if (number == FM_NONE || fm_span_equal(fm_strings_span(strings, number), text))
             return number;

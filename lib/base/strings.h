@@ -15,6 +15,9 @@ typedef struct fm_strings {
     fm_map by_hash;
 } fm_strings;
 
+/* Adds a text to a hash. For tables in memory: the value depends on the byte order. */
+uint64_t fm_hash_text(uint64_t hash, fm_span text);
+
 /* The string's number, new or old; FM_NONE if memory is short. Moves the table's text, so `text`
  * may not be a part of it. */
 uint32_t fm_strings_add(fm_strings *strings, fm_span text);

@@ -1,6 +1,6 @@
 #include "codec/base64.h"
 
-#include <stdint.h>
+#include "base/memory.h"
 
 enum { DIGIT_BITS = 6, BYTE_BITS = 8 };
 
@@ -42,4 +42,19 @@ fm_status fm_base64_decode(fm_span text, fm_buffer *bytes, fm_error *err)
     }
     fm_buffer_advance(bytes, written);
     return FM_OK;
+}
+
+void fm_base64_encode(fm_span bytes, fm_buffer *out)
+{
+    static const char DIGITS[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    for (size_t i = 0; i < bytes.length; i += 3) {
+        const size_t taken = fm_min(3, bytes.length - i);
+        uint32_t bits = 0;
+        for (size_t j = 0; j < taken; j++)
+            bits |= (uint32_t)(unsigned char)bytes.at[i + j] << (16 - 8 * j);
+        char group[] = "====";
+        for (size_t j = 0; j <= taken; j++)
+            group[j] = DIGITS[bits >> (18 - 6 * j) & 63];
+        fm_buffer_put(out, group);
+    }
 }

@@ -65,6 +65,18 @@ fm_character fm_character_take(fm_span *rest)
     return character;
 }
 
+bool fm_is_utf8(fm_span text)
+{
+    while (text.length > 0) {
+        uint32_t code;
+        const size_t length = decode(text, &code);
+        if (length == 0 || code == 0)
+            return false;
+        text = fm_span_after(text, length);
+    }
+    return true;
+}
+
 bool fm_character_is_control(uint32_t code)
 {
     return within(code, controls, FM_LENGTH(controls));

@@ -1,4 +1,4 @@
-/* The characters of UTF-8 text, for writers that must not pass on what is broken or harmful. */
+/* The characters of UTF-8 text, so that nothing broken or harmful is taken in or passed on. */
 #ifndef FM_CODEC_CHARACTER_H
 #define FM_CODEC_CHARACTER_H
 
@@ -17,6 +17,9 @@ typedef struct fm_character {
 /* Takes a character off the front of `rest`, which is not empty. A byte that starts none gives the
  * replacement character. */
 fm_character fm_character_take(fm_span *rest);
+
+/* Well formed, and without a NUL. */
+bool fm_is_utf8(fm_span text);
 
 /* True of what steers a terminal or reorders the text around it, and of what XML forbids. */
 bool fm_character_is_control(uint32_t code);

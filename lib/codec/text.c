@@ -5,6 +5,7 @@
 
 #include "base/memory.h"
 #include "base/source.h"
+#include "codec/character.h"
 
 enum { MOST_UTF8_BYTES = 4 }; /* That one byte of any encoding turns into. */
 
@@ -91,34 +92,13 @@ fm_status fm_text_read(const fm_context *context, const char *path, const char *
     return fm_text_decode(text, encoding, true, path, err);
 }
 
-/* The length of the well-formed character that starts the text, or 0 (Unicode, table 3-7). */
-static size_t character_length(const unsigned char *at, size_t left)
-{
-    const unsigned lead = at[0];
-    if (lead < 0x80)
-        return lead != 0;
-    const size_t length = lead < 0xE0 ? 2 : lead < 0xF0 ? 3 : 4;
-    if (lead < 0xC2 || lead > 0xF4 || length > left)
-        return 0;
-
-    const unsigned least = lead == 0xE0 ? 0xA0 : lead == 0xF0 ? 0x90 : 0x80;
-    const unsigned most = lead == 0xED ? 0x9F : lead == 0xF4 ? 0x8F : 0xBF;
-    bool valid = at[1] >= least && at[1] <= most;
-    for (size_t i = 2; i < length; i++)
-        valid &= (at[i] & 0xC0) == 0x80;
-    return valid ? length : 0;
-}
-
 fm_status fm_text_check(fm_span field, fm_place place, fm_error *err)
 {
-    for (size_t i = 0, length; i < field.length; i += length) {
-        length = character_length((const unsigned char *)field.at + i, field.length - i);
-        if (length == 0)
-            return fm_refuse(err, place,
-                             "a name is not UTF-8 text; give the file's encoding, such as "
-                             "--encoding windows-1252 or --encoding GBK");
-    }
-    return FM_OK;
+    if (fm_is_utf8(field))
+        return FM_OK;
+    return fm_refuse(err, place,
+                     "a name is not UTF-8 text; give the file's encoding, such as "
+                     "--encoding windows-1252 or --encoding GBK");
 }
 
 bool fm_text_next_line(fm_span *rest, fm_span *line)

@@ -55,22 +55,9 @@ uint32_t fm_lookup_id(const fm_dataset *dataset, int64_t id)
 
 /* ---- Endings */
 
-static uint64_t hash_more(uint64_t hash, fm_span text)
-{
-    uint64_t word;
-    size_t i = 0;
-    for (hash = fm_mix(hash + text.length + 1); i + sizeof word <= text.length; i += sizeof word) {
-        memcpy(&word, text.at + i, sizeof word);
-        hash = fm_mix(hash ^ word);
-    }
-    for (word = 0; i < text.length; i++)
-        word = word << 8 | (unsigned char)text.at[i];
-    return fm_mix(hash ^ word);
-}
-
 static uint64_t hash_stem(fm_span name)
 {
-    return hash_more(0, fm_name_stem(name));
+    return fm_hash_text(0, fm_name_stem(name));
 }
 
 /* Hashes the stem with ever more of its folders, then the same with the extension, and last the
@@ -85,13 +72,13 @@ static size_t hash_endings(fm_span name, uint64_t endings[MOST_ENDINGS])
     for (fm_span rest = fm_path_folder(bare); rest.length > 0 && count <= MOST_FOLDERS;) {
         const fm_span folder = fm_path_name(rest);
         if (folder.length > 0 && !fm_span_is(folder, ".")) {
-            endings[count] = hash_more(endings[count - 1], folder);
+            endings[count] = fm_hash_text(endings[count - 1], folder);
             count++;
         }
         rest.length -= fm_min(rest.length, folder.length + 1);
     }
     for (size_t i = 0; i < count; i++)
-        endings[count + i] = hash_more(~endings[i], extension);
+        endings[count + i] = fm_hash_text(~endings[i], extension);
     endings[2 * count] = fm_mix(endings[count - 1]);
     endings[2 * count + 1] = fm_mix(endings[2 * count - 1]);
     return 2 * count + 2;

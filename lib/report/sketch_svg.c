@@ -2,25 +2,11 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "codec/base64.h"
 #include "codec/picture.h"
 #include "report/sketch.h"
 
 #define DOTS_PER_EM 8.5
-
-static void put_base64(fm_buffer *out, fm_span bytes)
-{
-    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    for (size_t i = 0; i < bytes.length; i += 3) {
-        const size_t taken = fm_min(3, bytes.length - i);
-        uint32_t bits = 0;
-        for (size_t j = 0; j < taken; j++)
-            bits |= (uint32_t)(unsigned char)bytes.at[i + j] << (16 - 8 * j);
-        char group[] = "====";
-        for (size_t j = 0; j <= taken; j++)
-            group[j] = digits[bits >> (18 - 6 * j) & 63];
-        fm_buffer_put(out, group);
-    }
-}
 
 static fm_status put_photo(const fm_picture *photo, fm_buffer *out, fm_error *err)
 {
@@ -35,7 +21,7 @@ static fm_status put_photo(const fm_picture *photo, fm_buffer *out, fm_error *er
                      "<image xmlns:xlink=\"http://www.w3.org/1999/xlink\" width=\"%" PRIu32
                      "\" height=\"%" PRIu32 "\" xlink:href=\"data:image/jpeg;base64,",
                      photo->width, photo->height);
-    put_base64(out, fm_buffer_span(&jpeg));
+    fm_base64_encode(fm_buffer_span(&jpeg), out);
     fm_buffer_put(out, "\"/>\n");
     fm_buffer_release(&jpeg);
     return status;
