@@ -83,8 +83,12 @@ bool fm_sort(fm_sort_item *items, size_t count, fm_sort_items *scratch)
     const key_span span = span_of(items, count);
     if (span.sorted)
         return true;
-    if (count > UINT32_MAX || !FM_RESERVE(*scratch, count))
+
+    fm_sort_items own = {0};
+    fm_sort_items *spare = scratch ? scratch : &own;
+    if (count > UINT32_MAX || !FM_RESERVE(*spare, count))
         return false;
-    distribute(items, count, span, scratch->at);
+    distribute(items, count, span, spare->at);
+    fm_free(own.at);
     return true;
 }

@@ -14,7 +14,8 @@ typedef struct fm_sort_item {
 /* Reused from one sort to the next. Empty when zeroed; fm_free() its `at`. */
 typedef FM_VECTOR(fm_sort_item) fm_sort_items;
 
-/* Sorts by rising key; false if the scratch could not grow. Sorted input is only read. */
+/* Sorts by rising key; false if memory is short. Sorted input is only read. `scratch` may be NULL.
+ */
 bool fm_sort(fm_sort_item *items, size_t count, fm_sort_items *scratch);
 
 #define FM_SIGN_BIT (UINT64_C(1) << 63)

@@ -115,11 +115,9 @@ static fm_status choose_uncounted(const fm_trees *counts, const fm_trees *counte
             ranked[count++] = (fm_sort_item){fm_key_rising(tree.count), i, 0};
     }
 
-    fm_sort_items scratch = {0};
-    const bool sorted = fm_sort(ranked, count, &scratch);
+    const bool sorted = fm_sort(ranked, count, NULL);
     if (sorted)
         choose(ranked, count, sample->summary.chosen, sample->options.seed, chosen);
-    fm_free(scratch.at);
     fm_free(ranked);
     return fm_allocated(sorted, err);
 }

@@ -100,10 +100,7 @@ static bool order_groups(splitting *it)
         const uint32_t group = it->groups.of_image[image];
         it->order[group] = (fm_sort_item){rank_of(it, image), group, it->order[group].tag + 1};
     }
-    fm_sort_items scratch = {0};
-    const bool ok = fm_sort(it->order, it->groups.count, &scratch);
-    fm_free(scratch.at);
-    return ok;
+    return fm_sort(it->order, it->groups.count, NULL);
 }
 
 /* The last groups are kept for any parts that are still empty. */

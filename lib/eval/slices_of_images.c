@@ -52,15 +52,12 @@ static bool list_rows(const fm_result *result, const fm_groups *groups, fm_sort_
 
 static bool make_lists(const fm_result *result, const fm_groups *groups, grouped *lists)
 {
-    fm_sort_items scratch = {0};
     lists->samples = fm_alloc(result->method.recall_step_count, sizeof *lists->samples);
-    const bool ok = lists->samples && list_images(result, groups, lists) &&
-                    list_rows(result, groups, &lists->rows) &&
-                    fm_sort(lists->images.at, lists->images.count, &scratch) &&
-                    fm_sort(lists->truths.at, lists->truths.count, &scratch) &&
-                    fm_sort(lists->rows.at, lists->rows.count, &scratch);
-    fm_free(scratch.at);
-    return ok;
+    return lists->samples && list_images(result, groups, lists) &&
+           list_rows(result, groups, &lists->rows) &&
+           fm_sort(lists->images.at, lists->images.count, NULL) &&
+           fm_sort(lists->truths.at, lists->truths.count, NULL) &&
+           fm_sort(lists->rows.at, lists->rows.count, NULL);
 }
 
 /* Moves past the items up to a key, and gives those that have it. */

@@ -55,20 +55,12 @@ static bool list_objects(const fm_result *result, size_t range, bool by_class, f
     return ok;
 }
 
-static bool sort_list(fm_sort_items *list)
-{
-    fm_sort_items scratch = {0};
-    const bool ok = fm_sort(list->at, list->count, &scratch);
-    fm_free(scratch.at);
-    return ok;
-}
-
 bool fm_slice_by_class(fm_slicing *slicing)
 {
     const fm_result *result = slicing->result;
     const size_t lane = fm_match_table_operating_lane(result->table);
     fm_sort_items list = {0};
-    bool ok = list_objects(result, 0, true, &list) && sort_list(&list);
+    bool ok = list_objects(result, 0, true, &list) && fm_sort(list.at, list.count, NULL);
     for (size_t c = 0, next = 0; ok && c < result->table->catalog.classes.count; c++) {
         const fm_class_result *it = &result->classes[c];
         fm_slice_result *row =
@@ -152,7 +144,7 @@ static bool list_truths(const fm_result *result, const fm_dataset *truth, uint32
 bool fm_slice_by_attribute(fm_slicing *slicing, const fm_dataset *truth, uint32_t key)
 {
     fm_sort_items list = {0};
-    bool ok = list_truths(slicing->result, truth, key, &list) && sort_list(&list);
+    bool ok = list_truths(slicing->result, truth, key, &list) && fm_sort(list.at, list.count, NULL);
     for (size_t next = 0; ok && next < list.count;) {
         const uint32_t value = (uint32_t)list.at[next].key;
         const char *name = value == FM_NO_TEXT ? "(none)" : fm_dataset_text(truth, value);

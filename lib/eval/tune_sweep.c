@@ -62,11 +62,9 @@ bool fm_sweep_start(fm_sweep *sweep, bool by_class)
         class_rank[sweep->result->class_order[i]] = i;
 
     fm_sort_items truths = {0};
-    fm_sort_items scratch = {0};
     for (uint32_t i = 0; ok && i < sweep->images; i++)
         ok = gather_image(sweep, i, class_rank, &truths);
-    ok = ok && fm_sort(sweep->detections.at, sweep->detections.count, &scratch);
-    fm_free(scratch.at);
+    ok = ok && fm_sort(sweep->detections.at, sweep->detections.count, NULL);
     if (ok && by_class)
         ok = group_by_class(&sweep->detections, sweep->classes, &sweep->class_detections,
                             &sweep->detection_start) &&

@@ -250,11 +250,9 @@ static bool count_repeats(const fm_coco_numbers *ids, size_t *repeats)
     fm_sort_item *items = fm_alloc(ids->count, sizeof *items);
     for (size_t i = 0; items && i < ids->count; i++)
         items[i] = (fm_sort_item){.key = fm_key_of_integer(ids->at[i])};
-    fm_sort_items scratch = {0};
-    const bool ok = items && fm_sort(items, ids->count, &scratch);
+    const bool ok = items && fm_sort(items, ids->count, NULL);
     for (size_t i = 1; ok && i < ids->count; i++)
         *repeats += items[i].key == items[i - 1].key;
-    fm_free(scratch.at);
     fm_free(items);
     return ok;
 }

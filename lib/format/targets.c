@@ -145,9 +145,7 @@ static fm_status list_channels(target_job *job, fm_error *err)
         const uint64_t key = it->flags & FM_CLASS_HAS_ID ? fm_key_of_integer(it->id) : UINT64_MAX;
         ok = (it->flags & FM_CLASS_PARENT) || FM_PUSH(job->channels, (fm_sort_item){key, i, 0});
     }
-    fm_sort_items scratch = {0};
-    ok = ok && fm_sort(job->channels.at, job->channels.count, &scratch);
-    fm_free(scratch.at);
+    ok = ok && fm_sort(job->channels.at, job->channels.count, NULL);
     FM_TRY(fm_allocated(ok, err));
     if (job->channels.count > 1 && job->options.to == FM_TARGET_PNG)
         return fm_refuse(

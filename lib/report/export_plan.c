@@ -146,15 +146,14 @@ static bool ids_are_indices(const fm_dataset *frame)
 
 static bool rank_classes(fm_export *it)
 {
-    fm_sort_items order = {0}, scratch = {0};
+    fm_sort_items order = {0};
     bool ok = true;
     for (uint32_t i = 0; ok && i < it->classes.count; i++)
         ok = FM_PUSH(order, (fm_sort_item){fm_key_of_integer(it->classes.at[i].id), i, 0});
-    ok = ok && fm_sort(order.at, order.count, &scratch);
+    ok = ok && fm_sort(order.at, order.count, NULL);
     for (size_t rank = 0; ok && rank < order.count; rank++)
         it->classes.at[order.at[rank].index].index = (int64_t)rank;
     fm_free(order.at);
-    fm_free(scratch.at);
     return ok;
 }
 

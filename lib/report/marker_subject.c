@@ -91,13 +91,11 @@ fm_judged_image *fm_subject_images(const fm_subject *subject, bool worst_first)
         order[i] =
             (fm_sort_item){worst_first ? fm_key_falling(errors_of(&result->images[i])) : 0, i, 0};
 
-    fm_sort_items scratch = {0};
     fm_judged_image *images =
-        order && fm_sort(order, count, &scratch) ? fm_alloc(count, sizeof *images) : NULL;
+        order && fm_sort(order, count, NULL) ? fm_alloc(count, sizeof *images) : NULL;
     for (size_t i = 0; images && i < count; i++)
         images[i] =
             (fm_judged_image){result->image_order[order[i].index], &result->images[order[i].index]};
-    fm_free(scratch.at);
     fm_free(order);
     return images;
 }
