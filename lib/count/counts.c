@@ -38,7 +38,7 @@ static fm_status find_class(const fm_counting *counting, fm_span typed, const ch
         return FM_OK;
     fm_label room;
     return fm_refuse(
-        counting->err, ((fm_place){fm_dataset_text(predictions, predictions->source), 0}),
+        counting->err, fm_dataset_place(predictions),
         "there is no class \"%.*s\" (the first is \"%s\"); correct %s, or give the "
         "model's class names with --names",
         FM_QUOTE(typed),

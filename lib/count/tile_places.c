@@ -151,7 +151,7 @@ static fm_status place_by_name(fm_tiling *tiling, uint32_t image, fm_buffer *pho
     const fm_span pattern = fm_name_without_extension(fm_span_of(tiling->options->tile_pattern));
     const fm_span path = fm_name_without_extension(fm_image_title(tiled, image));
     const fm_span name = memchr(pattern.at, '/', pattern.length) ? path : fm_path_name(path);
-    const fm_place place = {fm_dataset_text(tiled, tiled->source), 0};
+    const fm_place place = fm_dataset_place(tiled);
     description it = blank_description();
     fm_label room;
     if (!match(pattern, name, &it))

@@ -64,30 +64,9 @@ static mark mark_of(const fm_dataset *it)
                   it->shapes.count, it->coordinates.count, it->runs.count,   it->packed.count};
 }
 
-/* Removes the keys whose values are `count` or more, and puts the rest back in the order in which
- * probes pass them, so that no gap hides one. */
-static void forget(fm_map *map, size_t count)
-{
-    size_t gap = 0;
-    while (gap < map->capacity && map->slots[gap].value != FM_NONE)
-        gap++;
-    for (size_t i = 1; i < map->capacity; i++) {
-        fm_map_slot *slot = &map->slots[(gap + i) % map->capacity];
-        const fm_map_slot held = *slot;
-        slot->value = FM_NONE;
-        if (held.value < count)
-            *fm_map_probe(map, held.key) = held;
-        else if (held.value != FM_NONE)
-            map->count--;
-    }
-}
-
 static void rewind_to(fm_dataset *it, mark before)
 {
-    forget(&it->image_by_id, it->images.count = before.images);
-    forget(&it->image_by_key, before.images);
-    forget(&it->class_by_id, it->classes.count = before.classes);
-    forget(&it->class_by_name, before.classes);
+    fm_dataset_forget(it, before.images, before.classes);
     it->counts.count = before.counts;
     it->attributes.count = before.attributes;
     it->shapes.count = before.shapes;

@@ -180,8 +180,7 @@ static fm_status examine(checking *it, size_t index, fm_tally *faults)
     FM_TRY(examine_images(dataset, faults, it->err));
     FM_TRY(fm_allocated(examine_classes(dataset, faults), it->err));
 
-    const char *name =
-        it->options.names ? it->options.names[index] : fm_dataset_text(dataset, dataset->source);
+    const char *name = it->options.names ? it->options.names[index] : fm_dataset_source(dataset);
     return fm_allocated(count_copies(dataset, marked->of[BY_PICTURE], faults) &&
                             fm_check_take_census(it->check, dataset, name) &&
                             add_findings(it->check, &dataset->oddities, index, index) &&

@@ -203,6 +203,9 @@ static inline void fm_objects_put(fm_objects *objects, const fm_object *object)
         objects->flags[i] = object->flags;
 }
 
+/* Overwrites one row of the columns with another. Shapes and attributes are left as they are. */
+void fm_objects_move(fm_objects *objects, size_t to, size_t from);
+
 /* The object's index is objects.count before the call. */
 bool fm_dataset_push(fm_dataset *dataset, const fm_object *object);
 
@@ -232,12 +235,6 @@ static inline double fm_objects_score(const fm_objects *objects, size_t i)
     return objects->score ? objects->score[i] : NAN;
 }
 
-static inline double fm_objects_area(const fm_objects *objects, size_t i)
-{
-    const bool given = objects->area && !isnan(objects->area[i]);
-    return given ? objects->area[i] : objects->box[i].w * objects->box[i].h;
-}
-
 static inline uint8_t fm_objects_flags(const fm_objects *objects, size_t i)
 {
     return objects->flags ? objects->flags[i] : 0;
@@ -264,6 +261,18 @@ static inline uint32_t fm_grouping_at(const fm_grouping *grouping, size_t positi
 static inline const char *fm_dataset_text(const fm_dataset *dataset, uint32_t number)
 {
     return fm_strings_text(&dataset->strings, number);
+}
+
+/* The path or name that it was read from; empty if it has none. */
+static inline const char *fm_dataset_source(const fm_dataset *dataset)
+{
+    return fm_dataset_text(dataset, dataset->source);
+}
+
+/* For a message about the dataset as a whole. */
+static inline fm_place fm_dataset_place(const fm_dataset *dataset)
+{
+    return (fm_place){fm_dataset_source(dataset), 0};
 }
 
 /* An object's shapes or attributes, and how many there are. */

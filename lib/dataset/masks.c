@@ -79,8 +79,7 @@ static void locate(const fm_dataset *dataset, size_t object, fm_error *err)
         return;
     const fm_error cause = *err;
     fm_label room;
-    fm_error_set(err, cause.status, (fm_place){fm_dataset_text(dataset, dataset->source), 0},
-                 "object %zu (image %s): %s", object,
+    fm_error_set(err, cause.status, fm_dataset_place(dataset), "object %zu (image %s): %s", object,
                  fm_dataset_image_label(dataset, dataset->objects.image[object], &room),
                  cause.message);
 }

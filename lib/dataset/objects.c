@@ -7,6 +7,21 @@ unsigned fm_objects_columns(const fm_objects *objects)
            (objects->track ? FM_COLUMN_TRACK : 0U) | (objects->flags ? FM_COLUMN_FLAGS : 0U);
 }
 
+void fm_objects_move(fm_objects *objects, size_t to, size_t from)
+{
+    objects->image[to] = objects->image[from];
+    objects->class_index[to] = objects->class_index[from];
+    objects->box[to] = objects->box[from];
+    if (objects->score)
+        objects->score[to] = objects->score[from];
+    if (objects->area)
+        objects->area[to] = objects->area[from];
+    if (objects->track)
+        objects->track[to] = objects->track[from];
+    if (objects->flags)
+        objects->flags[to] = objects->flags[from];
+}
+
 /* A column that opens late gives `blank` to the objects before it. */
 static bool resize_column(const fm_objects *objects, size_t capacity, void *column, bool is_open,
                           const void *blank, size_t size)

@@ -8,7 +8,7 @@ static const fm_oddity ZERO_SIZE = {"zero-size", "boxes without width or height"
 static fm_status check_objects(fm_dataset *dataset, fm_tally *oddities, fm_error *err)
 {
     const fm_objects *objects = &dataset->objects;
-    const fm_place place = {fm_dataset_text(dataset, dataset->source), 0};
+    const fm_place place = fm_dataset_place(dataset);
     fm_label room;
     size_t scored = 0;
     for (size_t i = 0; i < objects->count; i++) {
@@ -76,8 +76,7 @@ fm_status fm_dataset_seal(fm_context *context, fm_dataset *dataset, fm_error *er
     if (status == FM_OK)
         status = fm_allocated(group_by_image(dataset, &grouping), err);
     if (status == FM_OK)
-        status =
-            fm_tally_report(&oddities, context, fm_dataset_text(dataset, dataset->source), err);
+        status = fm_tally_report(&oddities, context, fm_dataset_source(dataset), err);
     fm_tally_release(&oddities);
 
     if (status != FM_OK) {

@@ -161,7 +161,7 @@ static fm_status run_steps(splitting *it)
     FM_TRY(set_targets(it));
     FM_TRY(find_groups(it));
     if (it->groups.count < it->wanted_parts)
-        return fm_refuse(it->err, ((fm_place){fm_dataset_text(dataset, dataset->source), 0}),
+        return fm_refuse(it->err, fm_dataset_place(dataset),
                          "%zu group%s of images cannot fill %zu parts; give fewer --ratios, or a "
                          "finer --group-by",
                          it->groups.count, fm_plural(it->groups.count), it->wanted_parts);

@@ -81,7 +81,7 @@ static fm_status note_boxes_as_masks(fm_context *context, const fm_dataset *data
         shaped += i == 0 || dataset->shapes.at[i].object != dataset->shapes.at[i - 1].object;
     if (shaped == 0 || shaped == dataset->objects.count)
         return FM_OK;
-    const char *source = fm_dataset_text(dataset, dataset->source);
+    const char *source = fm_dataset_source(dataset);
     return fm_context_add_note(context, err, "box-as-mask",
                                "%s%s%zu of %zu objects have a box but no mask; each is matched as "
                                "its filled box",

@@ -171,12 +171,12 @@ static fm_status check_inputs(const fm_tune_options *options, const fm_dataset *
                               const fm_dataset *predictions, fm_error *err)
 {
     if (predictions->counts.count > 0 || predictions->scored < predictions->objects.count)
-        return fm_refuse(err, ((fm_place){fm_dataset_text(predictions, predictions->source), 0}),
+        return fm_refuse(err, fm_dataset_place(predictions),
                          "predictions without scores have no threshold to tune; save their scores, "
                          "as Ultralytics does with save_conf=True");
     if (truth->counts.count > 0 && (options->aim == FM_TUNE_F1 || options->by_class))
         return fm_refuse(
-            err, ((fm_place){fm_dataset_text(truth, truth->source), 0}),
+            err, fm_dataset_place(truth),
             "counts alone can tune only one threshold, for a count; give --for count or "
             "--for mae, without --by-class");
     return FM_OK;

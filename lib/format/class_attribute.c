@@ -32,7 +32,7 @@ static fm_status refuse_keys(const fm_dataset *dataset, const key_list *keys, co
     for (size_t i = 0, length = 0; i < keys->count && i < LISTED_KEYS; i++)
         length += fm_snprintf(list + length, sizeof list - length, "%s%.100s", i ? ", " : "",
                               fm_dataset_text(dataset, keys->at[i]));
-    const fm_place place = {fm_dataset_text(dataset, dataset->source), 0};
+    const fm_place place = fm_dataset_place(dataset);
     return fm_refuse(err, place, "%s; give --class-key with one of them: %s", cause, list);
 }
 
@@ -109,7 +109,6 @@ fm_status fm_classes_from_attribute(const fm_loaded *loaded, fm_dataset *dataset
         FM_TRY(fm_context_add_note(loaded->context, err, "class-key",
                                    "%s: the attribute \"%.100s\" was taken for the class; if it is "
                                    "not, give --class-key or --single-class",
-                                   fm_dataset_text(dataset, dataset->source),
-                                   fm_dataset_text(dataset, key)));
+                                   fm_dataset_source(dataset), fm_dataset_text(dataset, key)));
     return fm_allocated(assign_classes(dataset, key), err);
 }

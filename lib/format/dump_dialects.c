@@ -70,7 +70,7 @@ static fm_status detect_fractions(const fm_loaded *loaded, fm_dataset *dataset, 
     return fm_context_add_note(loaded->context, err, "normalized",
                                "%s: no coordinate is much above 1, so they were read as fractions "
                                "of the image",
-                               fm_dataset_text(dataset, dataset->source));
+                               fm_dataset_source(dataset));
 }
 
 DEFINE_READER(ultralytics)

@@ -79,21 +79,6 @@ static size_t number_survivors(const fm_dataset *dataset, size_t first, uint32_t
     return kept;
 }
 
-static void move_object(fm_objects *objects, size_t to, size_t from)
-{
-    objects->image[to] = objects->image[from];
-    objects->class_index[to] = objects->class_index[from];
-    objects->box[to] = objects->box[from];
-    if (objects->score)
-        objects->score[to] = objects->score[from];
-    if (objects->area)
-        objects->area[to] = objects->area[from];
-    if (objects->track)
-        objects->track[to] = objects->track[from];
-    if (objects->flags)
-        objects->flags[to] = objects->flags[from];
-}
-
 /* Renumbers the end of a vector of shapes or attributes, and drops those of removed objects. */
 #define RENUMBER(vector, first, new_index)                                 \
     do {                                                                   \
@@ -112,7 +97,7 @@ static void remove_repeats(fm_dataset *dataset, size_t first, const uint32_t *ne
 {
     for (size_t i = first; i < dataset->objects.count; i++) {
         if (new_index[i - first] != FM_NONE)
-            move_object(&dataset->objects, new_index[i - first], i);
+            fm_objects_move(&dataset->objects, new_index[i - first], i);
     }
     RENUMBER(dataset->shapes, first, new_index);
     RENUMBER(dataset->attributes, first, new_index);

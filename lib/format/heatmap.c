@@ -159,7 +159,7 @@ static fm_status check_planes(const fm_dataset *dataset, fm_error *err)
     fm_label room;
     if (odd == dataset->images.count)
         return FM_OK;
-    return fm_refuse(err, ((fm_place){fm_dataset_text(dataset, dataset->source), 0}),
+    return fm_refuse(err, fm_dataset_place(dataset),
                      "the map of %s has fewer channels than others, or shares its name; keep one "
                      "model's maps in the folder",
                      fm_dataset_image_label(dataset, odd, &room));
@@ -208,7 +208,7 @@ static fm_status finish(const fm_loaded *loaded, fm_dataset *dataset, fm_error *
     return fm_context_add_note(loaded->context, err, "no-peaks",
                                "%s: no map has a peak; faint maps need a lower --min-height or a "
                                "--scale, and density maps need --density",
-                               fm_dataset_text(dataset, dataset->source));
+                               fm_dataset_source(dataset));
 }
 
 static void release_scratch(void *scratch)

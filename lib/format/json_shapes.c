@@ -90,19 +90,13 @@ static fm_box box_around(fm_json *json, const fm_dataset *dataset, const fm_shap
                     extent.box.w, extent.box.h};
 }
 
-static fm_box unite(fm_box a, fm_box b)
-{
-    const double corners[] = {a.x, a.y, a.x + a.w, a.y + a.h, b.x, b.y, b.x + b.w, b.y + b.h};
-    return fm_box_around_points(corners, 4);
-}
-
 bool fm_json_enclose(fm_json *json, const fm_dataset *dataset, fm_mask *room, fm_object *object)
 {
     const size_t first = first_pending_shape(dataset), past = dataset->shapes.count;
     double area = NAN;
     for (size_t i = first; i < past && json->status == FM_OK; i++) {
         const fm_box box = box_around(json, dataset, &dataset->shapes.at[i], room, &area);
-        object->box = i == first ? box : unite(object->box, box);
+        object->box = i == first ? box : fm_box_around_both(object->box, box);
     }
     if (past - first == 1 && isnan(object->area))
         object->area = area;

@@ -211,30 +211,16 @@ static fm_status read_mask(fm_input *input, fm_dataset *dataset, fm_error *err)
 
 /* ---- Finishing. Each object has one shape, until these merge and drop objects. */
 
-static fm_box box_around_both(fm_box a, fm_box b)
-{
-    const double corners[] = {a.x, a.y, a.x + a.w, a.y + a.h, b.x, b.y, b.x + b.w, b.y + b.h};
-    return fm_box_around_points(corners, FM_LENGTH(corners) / 2);
-}
-
-static void move_object(fm_objects *objects, size_t from, size_t to)
-{
-    objects->image[to] = objects->image[from];
-    objects->class_index[to] = objects->class_index[from];
-    objects->box[to] = objects->box[from];
-    objects->area[to] = objects->area[from];
-}
-
 static void rejoin_pieces(fm_dataset *dataset)
 {
     fm_objects *objects = &dataset->objects;
     size_t kept = 0;
     for (size_t i = 0; i < objects->count; i++) {
         if (fm_objects_flags(objects, i) & SAME_VALUE_AS_LAST) {
-            objects->box[kept - 1] = box_around_both(objects->box[kept - 1], objects->box[i]);
+            objects->box[kept - 1] = fm_box_around_both(objects->box[kept - 1], objects->box[i]);
             objects->area[kept - 1] += objects->area[i];
         } else {
-            move_object(objects, i, kept++);
+            fm_objects_move(objects, kept++, i);
         }
         dataset->shapes.at[i].object = (uint32_t)kept - 1;
     }
@@ -262,7 +248,7 @@ static void shrink_to_minneapple_boxes(fm_dataset *dataset)
                          (fm_place){fm_dataset_image_label(dataset, objects->image[i], &room), 0},
                          1);
         else
-            move_object(objects, i, kept++);
+            fm_objects_move(objects, kept++, i);
     }
     objects->count = kept;
     dataset->shapes.count = kept_shapes;
@@ -283,7 +269,7 @@ static size_t count_backdrops(const fm_dataset *dataset)
 
 static fm_status settle_meaning(const fm_loaded *loaded, fm_dataset *dataset, fm_error *err)
 {
-    const char *source = fm_dataset_text(dataset, dataset->source);
+    const char *source = fm_dataset_source(dataset);
     const mask_scratch *scratches = loaded->scratches;
     size_t instances = 0, scattered = 0;
     for (size_t i = 0; i < loaded->workers; i++) {

@@ -149,7 +149,7 @@ static fm_status list_channels(target_job *job, fm_error *err)
     FM_TRY(fm_allocated(ok, err));
     if (job->channels.count > 1 && job->options.to == FM_TARGET_PNG)
         return fm_refuse(
-            err, ((fm_place){fm_dataset_text(dataset, dataset->source), 0}),
+            err, fm_dataset_place(dataset),
             "a PNG holds one class, and there are %zu; give --single-class or --to npy",
             job->channels.count);
     return FM_OK;
@@ -224,7 +224,7 @@ static fm_status name_files(target_job *job, const char *folder, fm_error *err)
 static fm_status check_labels(const target_job *job, fm_error *err)
 {
     const fm_dataset *dataset = job->dataset;
-    const fm_place source = {fm_dataset_text(dataset, dataset->source), 0};
+    const fm_place source = fm_dataset_place(dataset);
     if (dataset->counts.count > 0)
         return fm_refuse(err, source,
                          "counts do not say where the fruit are; give points, boxes or masks");

@@ -177,7 +177,7 @@ static fm_status finish(const fm_loaded *loaded, fm_dataset *dataset, fm_error *
     return fm_context_add_note(loaded->context, err, "voc-coordinates",
                                "%s: coordinates were taken as written; give --one-based if they "
                                "count pixels from 1, as the original Pascal VOC does",
-                               fm_dataset_text(dataset, dataset->source));
+                               fm_dataset_source(dataset));
 }
 
 const fm_format fm_format_voc = {

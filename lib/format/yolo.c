@@ -13,6 +13,7 @@
 
 #include "codec/number.h"
 #include "format/rows.h"
+#include "geometry/around.h"
 
 static const double EDGE_TOLERANCE = 0.02;
 
@@ -72,19 +73,6 @@ static fm_status read_box(const yolo_file *file, const double *values, fm_place 
         return FM_OK;
     return fm_refuse(err, place, "the box has a negative size, %g x %g; correct or remove the row",
                      box->w, box->h);
-}
-
-static fm_box enclose(const double *xy, size_t count)
-{
-    double least[2] = {xy[0], xy[1]};
-    double most[2] = {xy[0], xy[1]};
-    for (size_t i = 2; i < count; i += 2) {
-        for (size_t axis = 0; axis < 2; axis++) {
-            least[axis] = xy[i + axis] < least[axis] ? xy[i + axis] : least[axis];
-            most[axis] = xy[i + axis] > most[axis] ? xy[i + axis] : most[axis];
-        }
-    }
-    return (fm_box){least[0], least[1], most[0] - least[0], most[1] - least[1]};
 }
 
 /* The highest of the visibilities 0, 1 and 2, if every third value after the box is one; else -1.
@@ -176,7 +164,7 @@ static fm_status read_polygon(yolo_file *file, const double *fields, size_t widt
                               fm_box *box, fm_error *err)
 {
     FM_TRY(check_range(file, fields + 1, width - 1, place, err));
-    *box = enclose(fields + 1, width - 1);
+    *box = fm_box_around_points(fields + 1, (width - 1) / 2);
 
     /* The review needs the numbers of a row that may yet prove to be a pose. */
     const bool like_pose = highest_visibility(fields, width) >= 0;

@@ -27,17 +27,12 @@ static fm_yolo_signs gather_signs(const fm_loaded *loaded)
     return all;
 }
 
-static const char *source_of(const fm_dataset *dataset)
-{
-    return fm_dataset_text(dataset, dataset->source);
-}
-
 static fm_status review_boxes(const fm_loaded *loaded, const fm_yolo_signs *signs,
                               const fm_dataset *dataset, fm_error *err)
 {
     if (loaded->options->format || signs->leaving == 0)
         return FM_OK;
-    const fm_place place = {source_of(dataset), 0};
+    const fm_place place = {fm_dataset_source(dataset), 0};
     const char *flag = fm_columns_flag(loaded->options);
     const bool sure = signs->leaving >= FEWEST_TO_REFUSE;
     const bool corners = signs->like_corners == signs->boxes && 4 * signs->leaving >= signs->boxes;
@@ -82,7 +77,8 @@ static fm_status review_scores(const fm_loaded *loaded, const fm_yolo_signs *sig
                    : fm_context_add_note(loaded->context, err, "columns-assumed",
                                          "%s: rows were read as class cx cy w h confidence, as "
                                          "Ultralytics writes them; %s names another order",
-                                         source_of(dataset), fm_columns_flag(loaded->options));
+                                         fm_dataset_source(dataset),
+                                         fm_columns_flag(loaded->options));
 
     FM_TRY(fm_allocated(fm_objects_reserve(objects, objects->count, FM_COLUMN_TRACK), err));
     for (size_t i = 0; i < objects->count; i++)
@@ -92,7 +88,7 @@ static fm_status review_scores(const fm_loaded *loaded, const fm_yolo_signs *sig
     return fm_context_add_note(loaded->context, err, "columns-assumed",
                                "%s: the last column holds whole numbers, so it was read as track "
                                "ids and not as confidences; %s says otherwise",
-                               source_of(dataset), fm_columns_flag(loaded->options));
+                               fm_dataset_source(dataset), fm_columns_flag(loaded->options));
 }
 
 /* What was stored as a polygon begins with the pose's box. */
@@ -119,11 +115,11 @@ static fm_status review_polygons(const fm_loaded *loaded, const fm_yolo_signs *s
         return fm_context_add_note(loaded->context, err, "oriented-boxes",
                                    "%s: rows have four corners; box IoU is that of the upright "
                                    "boxes around them, and --match mask that of the shapes",
-                                   source_of(dataset));
+                                   fm_dataset_source(dataset));
     if (signs->widest < NARROWEST_DOUBTED ||
         signs->polygons - signs->starting_with_box > signs->polygons / 10)
         return FM_OK;
-    return fm_refuse(err, ((fm_place){source_of(dataset), 0}),
+    return fm_refuse(err, ((fm_place){fm_dataset_source(dataset), 0}),
                      "the long rows all have one length, so they could be polygons or poses; give "
                      "%s yolo-polygon, or --keypoint-shape",
                      fm_format_flag(loaded->options));

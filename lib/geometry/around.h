@@ -20,6 +20,12 @@ static inline fm_box fm_box_around_points(const double *xy, size_t points)
     return (fm_box){left, top, right - left, bottom - top};
 }
 
+static inline fm_box fm_box_around_both(fm_box a, fm_box b)
+{
+    const double corners[] = {a.x, a.y, a.x + a.w, a.y + a.h, b.x, b.y, b.x + b.w, b.y + b.h};
+    return fm_box_around_points(corners, 4);
+}
+
 /* Centre x and y, two radii, and the angle in radians. */
 static inline fm_box fm_box_around_ellipse(const double ellipse[5])
 {

@@ -1,5 +1,7 @@
 #include "geometry/grid.h"
 
+#include "geometry/sets.h"
+
 enum { WORD = sizeof(uint64_t) };
 
 static uint64_t value_at(const char *cell, size_t size)
@@ -122,22 +124,12 @@ bool fm_grid_mask(const fm_grid *grid, fm_mask *mask)
     return ok;
 }
 
-/* ---- Connected pieces, by union-find over the patches. A parent is never after its child. */
-
-static uint32_t root_of(uint32_t *parent, uint32_t i)
-{
-    while (parent[i] != i)
-        i = parent[i] = parent[parent[i]];
-    return i;
-}
+/* ---- Connected pieces, as sets of patches */
 
 static void join_if_equal(const fm_patch *patches, uint32_t *parent, uint32_t a, uint32_t b)
 {
-    if (patches[a].value != patches[b].value)
-        return;
-    a = root_of(parent, a);
-    b = root_of(parent, b);
-    parent[a > b ? a : b] = a < b ? a : b;
+    if (patches[a].value == patches[b].value)
+        fm_sets_unite(parent, a, b);
 }
 
 /* The pixels of the column before that touch a run, which is not in the first column. */

@@ -6,6 +6,7 @@
 #include <math.h>
 
 #include "base/memory.h"
+#include "geometry/sets.h"
 
 enum {
     CELLS_AN_ITEM = 2,
@@ -79,21 +80,6 @@ static bool lay_grid(const fm_bounds *items, size_t count, grid *g)
     return true;
 }
 
-static uint32_t root_of(uint32_t *parent, uint32_t cell)
-{
-    while (parent[cell] != cell)
-        cell = parent[cell] = parent[parent[cell]];
-    return cell;
-}
-
-/* The lower cell becomes the root, so a parent never comes after its child. */
-static void unite(uint32_t *parent, uint32_t a, uint32_t b)
-{
-    a = root_of(parent, a);
-    b = root_of(parent, b);
-    parent[a < b ? b : a] = a < b ? a : b;
-}
-
 /* Notes a cell of each item. False if they cover too many. */
 static bool unite_cells(const grid *g, const fm_bounds *items, size_t count, uint32_t *cell_of)
 {
@@ -110,7 +96,7 @@ static bool unite_cells(const grid *g, const fm_bounds *items, size_t count, uin
             return false;
         for (uint32_t row = range.top; cells > 1 && row <= range.bottom; row++) {
             for (uint32_t column = range.left; column <= range.right; column++)
-                unite(g->parent, cell_of[i], row * g->columns + column);
+                fm_sets_unite(g->parent, cell_of[i], row * g->columns + column);
         }
     }
     return true;

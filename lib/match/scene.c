@@ -102,7 +102,7 @@ fm_status fm_scene_refuse(const fm_scene *scene, const fm_scene_side *side, cons
         return fm_refuse(err, FM_NOWHERE, "the image %s", problem);
 
     fm_label room;
-    const fm_place place = {fm_dataset_text(side->dataset, side->dataset->source), 0};
+    const fm_place place = fm_dataset_place(side->dataset);
     return fm_refuse(err, place, "image %s %s",
                      fm_dataset_image_label(scene->truths.dataset, scene->image, &room), problem);
 }

@@ -120,7 +120,7 @@ static fm_status check_units(const fm_export *it, const fm_export_image *image)
     const bool normalized = it->dataset->images.at[image->source].flags & FM_IMAGE_NORMALIZED;
     if (image->width > 0 || normalized == it->writer->in_fractions)
         return FM_OK;
-    return fm_refuse(it->err, ((fm_place){fm_dataset_text(it->dataset, it->dataset->source), 0}),
+    return fm_refuse(it->err, fm_dataset_place(it->dataset),
                      "%s is in %s, so it needs the size of image %s; give --images or --image-size",
                      it->writer->name,
                      it->writer->in_fractions ? "fractions of the image" : "pixels",
@@ -148,7 +148,7 @@ fm_status fm_export_survey(fm_export *it)
 
     const size_t lost = fm_tally_count(&it->losses, &POINTS) + fm_tally_count(&it->losses, &COUNTS);
     if (lost > 0 && lost == dataset->objects.count + dataset->counts.count)
-        return fm_refuse(it->err, ((fm_place){fm_dataset_text(dataset, dataset->source), 0}),
+        return fm_refuse(it->err, fm_dataset_place(dataset),
                          "it has only points or counts, which %s cannot hold; choose --to csv",
                          it->writer->name);
     return FM_OK;

@@ -167,7 +167,7 @@ static void write_peaks(fm_json_writer *json, const void *data)
 
 static fm_status check_dataset(const peak_report *report, const fm_dataset *dataset, fm_error *err)
 {
-    const fm_place source = {fm_dataset_text(dataset, dataset->source), 0};
+    const fm_place source = fm_dataset_place(dataset);
     if (!dataset->sealed || dataset->planes.count == 0 ||
         dataset->similarities.count != dataset->objects.count)
         return fm_refuse(err, source,
@@ -187,7 +187,7 @@ static fm_status check_names(const fm_dataset *dataset, fm_strings *names, fm_er
         const size_t known = fm_strings_count(names);
         FM_TRY(fm_allocated(fm_strings_add(names, fm_span_of(image.name)) != FM_NONE, err));
         if (fm_strings_count(names) == known)
-            return fm_refuse(err, ((fm_place){fm_dataset_text(dataset, dataset->source), 0}),
+            return fm_refuse(err, fm_dataset_place(dataset),
                              "an earlier map is also named %s; give the folder that holds both, or "
                              "read them apart",
                              image.name);

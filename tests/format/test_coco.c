@@ -6,6 +6,12 @@
 #include "base/random.h"
 #include "format/json_text.h"
 
+static double area_of(size_t index)
+{
+    const fm_object object = fm_dataset_object(loaded, index);
+    return isnan(object.area) ? object.box.w * object.box.h : object.area;
+}
+
 #define IMAGES "'images': [{'id': 1, 'file_name': 'a.jpg', 'width': 100, 'height': 100}]"
 #define CATEGORIES "'categories': [{'id': 1, 'name': 'apple'}]"
 #define TRUTH(annotations) "{" IMAGES ", " CATEGORIES ", 'annotations': [" annotations "]}"
@@ -21,7 +27,7 @@ TEST(missing_fields_and_odd_types_are_read)
     REQUIRE_COUNTS(1, 3);
     REQUIRE_BOX(1, 1.5, 2, 3, 4);
     REQUIRE(loaded->classes.count == 1 && loaded->images.at[0].width == 100);
-    REQUIRE(fm_objects_area(&loaded->objects, 0) == 400);
+    REQUIRE(area_of(0) == 400);
     REQUIRE(loaded->objects.flags[1] == 0 && loaded->objects.flags[2] == FM_OBJECT_CROWD);
     ck_assert_uint_eq(fm_context_note_count(context), 0);
 }
@@ -31,13 +37,12 @@ TEST(an_area_counts_only_if_it_is_positive_and_of_the_truth)
     const char *text =
         TRUTH(ROW(A ", 'area': 7") ",\n" ROW(A ", 'area': 0") "," ROW(A ", 'area': -1"));
     REQUIRE_OK(load(text));
-    REQUIRE(fm_objects_area(&loaded->objects, 0) == 7);
-    REQUIRE(fm_objects_area(&loaded->objects, 1) == 400 &&
-            fm_objects_area(&loaded->objects, 2) == 400);
+    REQUIRE(area_of(0) == 7);
+    REQUIRE(area_of(1) == 400 && area_of(2) == 400);
     REQUIRE(strstr(find_note(context, "bad-area"), "2, first at a.json:2"));
     options.predictions = true;
     REQUIRE_OK(load(text));
-    REQUIRE(fm_objects_area(&loaded->objects, 0) == 400);
+    REQUIRE(area_of(0) == 400);
 }
 
 TEST(annotation_ids_are_only_noted)
@@ -94,7 +99,7 @@ LOOP_TEST(a_record_without_a_box_takes_that_of_its_outline, 2)
                     " {" IDS ", 'rbox': [5, 5, 2, 2, 0.78], 'poly': [5, 3, 7, 5, 5, 7, 3, 5]}]"));
     for (size_t i = 0; i < 2; i++) {
         REQUIRE_BOX(i, 1, 1, 3, 2);
-        REQUIRE(fm_objects_area(&loaded->objects, i) == 6);
+        REQUIRE(area_of(i) == 6);
     }
     REQUIRE_BOX(2, 0, 0, 9, 9);
     REQUIRE_BOX(3, 3, 3, 4, 4);
