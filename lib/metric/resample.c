@@ -23,8 +23,23 @@ typedef struct backward_walk {
     fm_resampler *resampler;
     const double *steps;
     size_t step_count;
-    size_t room; /* Points for each curve and resample. */
+    bool even;   /* AP is the mean of samples at the usual steps, which the kernels can take. */
+    size_t room; /* Otherwise, points for each curve and resample. */
 } backward_walk;
+
+static bool is_evenly_sampled(const fm_ap_rule *rule)
+{
+    double usual[FM_MOST_USUAL_STEPS];
+    return fm_ap_is_sampled(rule->interpolation) &&
+           rule->step_count == fm_ap_usual_steps(rule->interpolation, usual) &&
+           memcmp(rule->steps, usual, rule->step_count * sizeof *usual) == 0;
+}
+
+static fm_even_samples samples_of(const backward_walk *walk, size_t threshold)
+{
+    return (fm_even_samples){&walk->resampler->samples[threshold * walk->step_count],
+                             (int32_t)walk->step_count - 1};
+}
 
 static void count_rows(fm_resampler *resampler, fm_ranked ranked)
 {
@@ -111,7 +126,11 @@ static void pass_row(const backward_walk *walk, uint32_t outcome, const fm_times
         const fm_verdict verdict = fm_outcome_verdict(&resampler->table->outcomes, outcome, t);
         if (verdict == FM_IGNORED)
             kernels->subtract(&curve->ignored, times);
-        else if (verdict == FM_TRUE_POSITIVE && kernels->pass_hit(curve, &resampler->rows, times))
+        if (verdict != FM_TRUE_POSITIVE || !kernels->pass_hit(curve, &resampler->rows, times))
+            continue;
+        if (walk->even)
+            kernels->sample_hit(curve, &resampler->truths, times, samples_of(walk, t));
+        else
             keep_points(walk, t, times);
     }
     if (role != FM_ROLE_ABSENT)
@@ -173,33 +192,61 @@ static double ap_of(const backward_walk *walk, size_t threshold, size_t resample
     return fm_ap_of(points, &resampler->rule, samples);
 }
 
+static bool trace_points(backward_walk *walk, fm_ranked ranked, double ap[][FM_RESAMPLES_A_BLOCK])
+{
+    fm_resampler *resampler = walk->resampler;
+    walk->room = 4 * walk->step_count + 1; /* A step may lie on the ends of two hits. */
+    const size_t curves = resampler->thresholds * FM_RESAMPLES_A_BLOCK;
+    const size_t numbers = 2 * walk->room * curves;
+    if (!FM_RESERVE(resampler->kept, curves) ||
+        !FM_RESERVE(resampler->numbers, numbers + resampler->rule.step_count))
+        return false;
+
+    for (size_t t = 0; t < resampler->thresholds; t++)
+        start_curve(walk, t);
+    walk_back(walk, ranked);
+    for (size_t t = 0; t < resampler->thresholds; t++) {
+        for (size_t i = 0; i < FM_RESAMPLES_A_BLOCK; i++)
+            ap[t][i] = ap_of(walk, t, i, resampler->numbers.at + numbers);
+    }
+    return true;
+}
+
+static bool trace_samples(const backward_walk *walk, fm_ranked ranked,
+                          double ap[][FM_RESAMPLES_A_BLOCK])
+{
+    fm_resampler *resampler = walk->resampler;
+    if (!resampler->samples)
+        resampler->samples =
+            fm_alloc_zeroed(resampler->thresholds * walk->step_count, sizeof *resampler->samples);
+    if (!resampler->samples)
+        return false;
+
+    for (size_t t = 0; t < resampler->thresholds; t++)
+        resampler->curves.at[t].watched = resampler->curves.at[t].hits;
+    walk_back(walk, ranked);
+    for (size_t t = 0; t < resampler->thresholds; t++) {
+        resampler->kernels->average(samples_of(walk, t), ap[t]);
+        for (size_t i = 0; i < FM_RESAMPLES_A_BLOCK; i++)
+            ap[t][i] = resampler->truths.in[i] > 0 ? ap[t][i] : NAN;
+    }
+    return true;
+}
+
 bool fm_resampler_run(fm_resampler *resampler, fm_ranked ranked, const fm_sums *truths,
                       double ap[][FM_RESAMPLES_A_BLOCK])
 {
     double usual[FM_MOST_USUAL_STEPS];
-    backward_walk walk = {.resampler = resampler};
+    backward_walk walk = {.resampler = resampler, .even = is_evenly_sampled(&resampler->rule)};
     walk.step_count = steps_of(resampler, usual, &walk.steps);
-    walk.room = 4 * walk.step_count + 1; /* A step may lie on the ends of two hits. */
-
-    const size_t curves = resampler->thresholds * FM_RESAMPLES_A_BLOCK;
-    const size_t numbers = 2 * walk.room * curves;
-    if (!FM_RESERVE(resampler->curves, resampler->thresholds) ||
-        !FM_RESERVE(resampler->kept, curves) ||
-        !FM_RESERVE(resampler->numbers, numbers + resampler->rule.step_count))
+    if (!FM_RESERVE(resampler->curves, resampler->thresholds))
         return false;
     memset(resampler->curves.at, 0, resampler->thresholds * sizeof *resampler->curves.at);
     resampler->rows = (fm_sums){{0}};
     resampler->truths = *truths;
 
     count_rows(resampler, ranked);
-    for (size_t t = 0; t < resampler->thresholds; t++)
-        start_curve(&walk, t);
-    walk_back(&walk, ranked);
-    for (size_t t = 0; t < resampler->thresholds; t++) {
-        for (size_t i = 0; i < FM_RESAMPLES_A_BLOCK; i++)
-            ap[t][i] = ap_of(&walk, t, i, resampler->numbers.at + numbers);
-    }
-    return true;
+    return walk.even ? trace_samples(&walk, ranked, ap) : trace_points(&walk, ranked, ap);
 }
 
 void fm_resampler_release(fm_resampler *resampler)
@@ -207,5 +254,6 @@ void fm_resampler_release(fm_resampler *resampler)
     fm_free(resampler->curves.at);
     fm_free(resampler->kept.at);
     fm_free(resampler->numbers.at);
+    fm_free(resampler->samples);
     *resampler = (fm_resampler){0};
 }

@@ -1,7 +1,8 @@
 /* The AP of one class in a block of resamples, from the ranked rows and without matching again.
  *
  * A resample counts each row as often as it holds the row's cluster. Its curve is walked backwards,
- * and only the points beside a recall step are kept for the usual interpolation. */
+ * and only what lies beside a recall step is kept: the sample itself if the steps are COCO's or
+ * VOC's, and otherwise the points, for the usual interpolation. */
 #ifndef FM_METRIC_RESAMPLE_H
 #define FM_METRIC_RESAMPLE_H
 
@@ -25,6 +26,7 @@ typedef struct fm_resampler {
     FM_VECTOR(fm_backward_curve) curves;
     FM_VECTOR(struct fm_kept_points) kept; /* [threshold][resample] */
     FM_VECTOR(double) numbers;
+    double (*samples)[FM_RESAMPLES_A_BLOCK]; /* [threshold][step]; zero between runs. */
 } fm_resampler;
 
 /* Writes ap[threshold][resample], which is NaN where there are no truths. False if memory is short.
