@@ -1,4 +1,4 @@
-/* From text to rows and cells. libcsv splits the fields; we choose the separator. */
+/* From text to rows and cells. We choose the separator, and libcsv reads the quoting. */
 #include "codec/csv.h"
 
 #include <csv.h>
@@ -6,7 +6,7 @@
 #include "codec/number.h"
 #include "codec/text.h"
 
-enum { LINES_SAMPLED = 64 };
+enum { LINES_SAMPLED = 64, PORTION_BYTES = 64 << 10 };
 
 /* In the order that settles a tie. */
 static const char SEPARATORS[] = "\t;,|";
@@ -133,20 +133,67 @@ static void feed(struct csv_parser *parser, fm_span text, csv_builder *builder)
         csv_parse(parser, text.at, text.length, add_cell, end_row, builder) != text.length;
 }
 
-static void feed_lines(struct csv_parser *parser, fm_span text, csv_builder *builder)
+static void feed_line(struct csv_parser *parser, fm_span line, csv_builder *builder)
 {
-    uint64_t number = 1;
-    for (fm_span line; !builder->failed && fm_text_next_line(&text, &line); number++) {
-        if (builder->row.line == 0)
-            builder->row.line = number;
-        /* Among spaces, a tab is one more. */
-        for (fm_span piece; builder->csv->separator == ' ' && fm_span_split(&line, '\t', &piece);) {
-            feed(parser, piece, builder);
-            feed(parser, fm_span_of(" "), builder);
-        }
-        feed(parser, line, builder);
-        feed(parser, fm_span_of("\n"), builder);
+    /* Among spaces, a tab is one more. */
+    for (fm_span piece; builder->csv->separator == ' ' && fm_span_split(&line, '\t', &piece);) {
+        feed(parser, piece, builder);
+        feed(parser, fm_span_of(" "), builder);
     }
+    feed(parser, line, builder);
+    feed(parser, fm_span_of("\n"), builder);
+}
+
+/* A row without quotes needs no parser, which goes a byte at a time. */
+static bool split_plain_row(fm_span line, csv_builder *builder)
+{
+    const char separator = builder->csv->separator;
+    if (separator == ' ' || memchr(line.at, '"', line.length))
+        return false;
+    for (fm_span cell; fm_span_split(&line, separator, &cell);)
+        add_cell((void *)cell.at, cell.length, builder);
+    end_row('\n', builder);
+    return true;
+}
+
+/* Adds the rows of about so many bytes of the rest. */
+static fm_status parse_lines(fm_csv *csv, size_t bytes, fm_error *err)
+{
+    bytes = fm_min(bytes, csv->rest.length);
+    FM_TRY(fm_allocated(fm_buffer_room(&csv->text, bytes + 1) != NULL, err));
+    struct csv_parser parser;
+    csv_init(&parser, CSV_REPALL_NL);
+    csv_set_delim(&parser, (unsigned char)csv->separator);
+    csv_set_realloc_func(&parser, resize_field);
+    csv_set_free_func(&parser, fm_free);
+    csv_set_blk_size(&parser, bytes / 8 + 128); /* It grows by blocks, not by doubling. */
+
+    csv_builder builder = {.csv = csv, .row.first = csv->ends.count};
+    const size_t left = csv->rest.length - bytes;
+    for (fm_span line;
+         !builder.failed && csv->rest.length > left && fm_text_next_line(&csv->rest, &line);) {
+        csv->lines++;
+        const bool starts_row = builder.row.line == 0;
+        if (starts_row)
+            builder.row.line = csv->lines;
+        if (!starts_row || !split_plain_row(line, &builder))
+            feed_line(&parser, line, &builder);
+    }
+    csv_free(&parser);
+
+    FM_TRY(fm_allocated(!builder.failed && !csv->text.failed, err));
+    if (builder.row.line != 0)
+        return fm_refuse(err, ((fm_place){csv->file, builder.row.line}),
+                         "a quote in this row is never closed; close it, or double a quote that "
+                         "belongs to the text");
+    return FM_OK;
+}
+
+/* Whether each line is a row, and no cell can cast doubt on the decimal point. */
+static bool is_plain(fm_span text, char separator)
+{
+    return separator != ';' && !memchr(text.at, '"', text.length) &&
+           (separator == ',' || !memchr(text.at, ',', text.length));
 }
 
 /* .xlsx and .ods files are ZIP archives, and .xls files Microsoft's compound documents. */
@@ -156,34 +203,44 @@ static bool is_workbook(fm_span text)
     return fm_span_is(start, "PK\3\4") || fm_span_is(start, "\xD0\xCF\x11\xE0");
 }
 
-fm_status fm_csv_parse(fm_span text, const char *file, fm_csv *csv, fm_error *err)
+static fm_status parse(fm_span text, const char *file, bool in_portions, fm_csv *csv, fm_error *err)
 {
     csv->file = file;
     csv->separator = choose_separator(text);
-    csv->rows.count = csv->ends.count = csv->body = 0;
+    csv->rows.count = csv->ends.count = csv->body = csv->lines = 0;
+    csv->rest = text;
     if (is_workbook(text))
         return fm_refuse(err, ((fm_place){file, 0}),
                          "this is a spreadsheet's own file, or an archive; save the sheet as CSV");
     fm_buffer_truncate(&csv->text, 0);
-    FM_TRY(fm_allocated(fm_buffer_room(&csv->text, text.length + 1) != NULL, err));
 
-    struct csv_parser parser;
-    csv_init(&parser, CSV_REPALL_NL);
-    csv_set_delim(&parser, (unsigned char)csv->separator);
-    csv_set_realloc_func(&parser, resize_field);
-    csv_set_free_func(&parser, fm_free);
-    csv_set_blk_size(&parser, text.length / 8 + 128); /* It grows by blocks, not by doubling. */
-    csv_builder builder = {.csv = csv};
-    feed_lines(&parser, text, &builder);
-    csv_free(&parser);
-
-    FM_TRY(fm_allocated(!builder.failed && !csv->text.failed, err));
-    if (builder.row.line != 0)
-        return fm_refuse(err, ((fm_place){file, builder.row.line}),
-                         "a quote in this row is never closed; close it, or double a quote that "
-                         "belongs to the text");
+    const bool may_stop =
+        in_portions && text.length > PORTION_BYTES && is_plain(text, csv->separator);
+    FM_TRY(parse_lines(csv, may_stop ? PORTION_BYTES : text.length, err));
+    if (may_stop && csv->rows.count <= FM_CSV_ROWS_SEARCHED) /* The header may be yet to come. */
+        FM_TRY(parse_lines(csv, text.length, err));
     csv->decimal_mark = fm_csv_find_decimal_mark(csv);
     return FM_OK;
+}
+
+fm_status fm_csv_parse(fm_span text, const char *file, fm_csv *csv, fm_error *err)
+{
+    return parse(text, file, false, csv, err);
+}
+
+fm_status fm_csv_parse_start(fm_span text, const char *file, fm_csv *csv, fm_error *err)
+{
+    return parse(text, file, true, csv, err);
+}
+
+fm_status fm_csv_parse_more(fm_csv *csv, fm_error *err)
+{
+    if (csv->body < csv->rows.count) {
+        csv->ends.count = csv->rows.at[csv->body].first;
+        csv->rows.count = csv->body;
+        fm_buffer_truncate(&csv->text, csv->ends.count > 0 ? csv->ends.at[csv->ends.count - 1] : 0);
+    }
+    return parse_lines(csv, PORTION_BYTES, err);
 }
 
 fm_status fm_csv_load(const fm_context *context, const char *path, const char *encoding,

@@ -19,6 +19,8 @@
 
 #define FM_CSV_ABSENT SIZE_MAX
 
+enum { FM_CSV_ROWS_SEARCHED = 50 }; /* For the header. */
+
 typedef struct fm_csv_row {
     size_t first, width; /* Its cells, without the empty ones at its end. Never none. */
     uint64_t line;
@@ -34,6 +36,8 @@ typedef struct fm_csv {
 
     fm_buffer text;
     FM_VECTOR(size_t) ends; /* Just past the NUL of each cell in `text`. */
+    fm_span rest;           /* The lines that are yet to be parsed; borrowed. */
+    uint64_t lines;         /* Those before them. */
 } fm_csv;
 
 /* Parses UTF-8 text, or a file in any encoding (see codec/text.h). Release after a failure too. */
@@ -41,6 +45,12 @@ fm_status fm_csv_parse(fm_span text, const char *file, fm_csv *csv, fm_error *er
 fm_status fm_csv_load(const fm_context *context, const char *path, const char *encoding,
                       fm_csv *csv, fm_error *err);
 void fm_csv_release(fm_csv *csv);
+
+/* A long table can be had in portions, which stay in the cache. The first call is as
+ * fm_csv_parse(), but may leave a `rest` if that cannot change what the rows before it mean. The
+ * second replaces the rows from `body` on with the next portion, which may have none. */
+fm_status fm_csv_parse_start(fm_span text, const char *file, fm_csv *csv, fm_error *err);
+fm_status fm_csv_parse_more(fm_csv *csv, fm_error *err);
 
 /* Without outer spaces, and followed by a NUL. Empty past the row's end, and for FM_CSV_ABSENT. */
 fm_span fm_csv_cell(const fm_csv *csv, size_t row, size_t column);
@@ -59,6 +69,9 @@ size_t fm_csv_column(const fm_csv *csv, size_t row, const char *aliases);
  * required, every column is FM_CSV_ABSENT. */
 fm_status fm_csv_find_header(fm_csv *csv, const char *const *names, size_t count, size_t required,
                              size_t *columns, fm_error *err);
+
+/* The last of those checks, for a later portion. */
+fm_status fm_csv_check_widths(const fm_csv *csv, fm_error *err);
 
 /* A finite number, with a decimal point or comma; anything else is refused with its line. So is
  * "1,234" where the table does not show whether the comma marks decimals or thousands. */

@@ -1,7 +1,7 @@
 /* Finding a table's header, and its columns by name. */
 #include "codec/csv.h"
 
-enum { ROWS_SEARCHED = 50, LONGEST_HEADING = 64 };
+enum { LONGEST_HEADING = 64 };
 
 /* The letters and digits of a heading, in lower case, and how many of them precede a bracket. */
 static fm_span essence_of(fm_span heading, char room[LONGEST_HEADING], size_t *unbracketed)
@@ -109,7 +109,7 @@ static fm_status check_unique(const fm_csv *csv, size_t column, const char *alia
     return FM_OK;
 }
 
-static fm_status check_widths(const fm_csv *csv, fm_error *err)
+fm_status fm_csv_check_widths(const fm_csv *csv, fm_error *err)
 {
     const size_t width = csv->rows.at[csv->body - 1].width;
     for (size_t row = csv->body; row < csv->rows.count; row++) {
@@ -127,7 +127,8 @@ fm_status fm_csv_find_header(fm_csv *csv, const char *const *names, size_t count
 {
     size_t most = 0;
     csv->body = 0;
-    for (size_t row = 0; row < fm_min(csv->rows.count, ROWS_SEARCHED) && most < count; row++) {
+    for (size_t row = 0; row < fm_min(csv->rows.count, FM_CSV_ROWS_SEARCHED) && most < count;
+         row++) {
         const size_t found = names_in_row(csv, row, names, count);
         if (found > most) {
             most = found;
@@ -143,5 +144,5 @@ fm_status fm_csv_find_header(fm_csv *csv, const char *const *names, size_t count
         else if (i < required)
             return refuse_absent(csv, names[i], err);
     }
-    return csv->body > 0 ? check_widths(csv, err) : FM_OK;
+    return csv->body > 0 ? fm_csv_check_widths(csv, err) : FM_OK;
 }

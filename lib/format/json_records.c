@@ -9,6 +9,7 @@
 
 #include "base/parallel.h"
 #include "dataset/part.h"
+#include "format/forecast.h"
 
 enum {
     /* A little under whole windows, so that the last of them holds the end of the last record. */
@@ -227,16 +228,6 @@ static fm_status read_chunk(void *data, size_t chunk, unsigned worker, fm_error 
 
 /* ---- The list */
 
-/* Growing the columns by steps would split their huge pages. Room that is never written costs no
- * memory, and if it cannot be had they grow after all. */
-static void expect_as_many_again(fm_objects *objects, uint64_t bytes_read, uint64_t bytes_left)
-{
-    const double margin = 1.25;
-    const double more = margin * (double)objects->count * (double)bytes_left / (double)bytes_read;
-    if (more < FM_NONE)
-        fm_objects_reserve(objects, objects->count + (size_t)more, 0);
-}
-
 static void read_chunks(reading *job, const fm_input *input, unsigned workers)
 {
     fm_json *json = job->json;
@@ -283,7 +274,7 @@ void fm_json_read_records(const fm_input *input, fm_json *json, fm_dataset *data
                    .lock = PTHREAD_MUTEX_INITIALIZER,
                    .slot_emptied = PTHREAD_COND_INITIALIZER};
     if (!read_directly(&job, records->states, job.origin)) {
-        expect_as_many_again(&dataset->objects, FM_JSON_WINDOW, json->limit - job.origin);
+        fm_objects_expect(&dataset->objects, FM_JSON_WINDOW, json->limit - job.origin);
         const unsigned workers = count_workers(input);
         if (workers > 1)
             read_chunks_together(&job, input, workers);

@@ -2,6 +2,7 @@
 
 #include "codec/number.h"
 #include "format/conventions.h"
+#include "format/forecast.h"
 
 const fm_oddity fm_rows_skipped = {"rows-skipped", "rows without geometry",
                                    "they were passed over"};
@@ -363,6 +364,34 @@ static fm_status read_row(row_reader *reader, fm_error *err)
     return read_count(reader, err);
 }
 
+static fm_status read_portion(row_reader *reader, fm_error *err)
+{
+    const fm_csv *csv = reader->csv;
+    fm_objects *objects = &reader->dataset->objects;
+    const size_t more = reader->layout->geometry != FM_NO_GEOMETRY ? csv->rows.count : 0;
+    FM_TRY(fm_allocated(fm_objects_reserve(objects, objects->count + more, 0), err));
+    reader->image_name = fm_span_of("");
+    for (reader->row = csv->body; reader->row < csv->rows.count; reader->row++)
+        FM_TRY(read_row(reader, err));
+    return FM_OK;
+}
+
+static fm_status read_portions(row_reader *reader, fm_error *err)
+{
+    fm_csv *csv = reader->csv;
+    FM_TRY(read_portion(reader, err));
+    if (csv->rest.length > 0 && reader->input->alone)
+        fm_objects_expect(&reader->dataset->objects, reader->input->bytes.length - csv->rest.length,
+                          csv->rest.length);
+    while (csv->rest.length > 0) {
+        FM_TRY(fm_csv_parse_more(csv, err));
+        if (reader->layout->width == 0)
+            FM_TRY(fm_csv_check_widths(csv, err));
+        FM_TRY(read_portion(reader, err));
+    }
+    return FM_OK;
+}
+
 fm_status fm_rows_read(fm_input *input, const fm_row_layout *layout, fm_dataset *dataset,
                        fm_error *err)
 {
@@ -378,10 +407,7 @@ fm_status fm_rows_read(fm_input *input, const fm_row_layout *layout, fm_dataset 
         return fm_fail_memory(err);
 
     const size_t first = dataset->objects.count;
-    const size_t objects = layout->geometry != FM_NO_GEOMETRY ? scratch->csv.rows.count : 0;
-    FM_TRY(fm_allocated(fm_objects_reserve(&dataset->objects, first + objects, 0), err));
-    for (reader.row = scratch->csv.body; reader.row < scratch->csv.rows.count; reader.row++)
-        FM_TRY(read_row(&reader, err));
+    FM_TRY(read_portions(&reader, err));
     /* The repeats in a table of many images are found when it is joined or checked. */
     if (!input->is_image)
         return FM_OK;

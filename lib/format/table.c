@@ -141,6 +141,11 @@ static fm_status guess_layout(const fm_input *input, fm_row_layout *layout, fm_e
 {
     table_scratch *scratch = input->scratch;
     fm_csv *csv = &scratch->rows.csv;
+    if (csv->rest.length > 0) { /* Every row has a say. */
+        const size_t body = csv->body;
+        FM_TRY(fm_csv_parse(input->bytes, csv->file, csv, err));
+        csv->body = body;
+    }
     const fm_table_guess guess = fm_table_guess_columns(csv);
     if (guess.columns && !guess.ambiguous) {
         assume(scratch, guess.columns);
@@ -190,7 +195,7 @@ static fm_status read_table(fm_input *input, fm_dataset *dataset, fm_error *err)
 {
     table_scratch *scratch = input->scratch;
     fm_row_layout layout;
-    FM_TRY(fm_csv_parse(input->bytes, input->source->name, &scratch->rows.csv, err));
+    FM_TRY(fm_csv_parse_start(input->bytes, input->source->name, &scratch->rows.csv, err));
     if (scratch->rows.csv.rows.count == 0 && input->alone && !input->options->predictions)
         return fm_refuse(err, fm_input_place(input, 0), "the file is empty; export it again");
     FM_TRY(find_layout(input, &layout, err));

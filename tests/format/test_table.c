@@ -20,6 +20,35 @@ LOOP_TEST(ways_of_saving_agree, FM_LENGTH(SAVINGS))
     REQUIRE_ROWS(table(SAVINGS[round_index]), "a.jpg red apple 10 10 20.5 20 @0.9");
 }
 
+enum { LONG_TABLE_ROWS = 20000 };
+
+/* Row i has x = i, and `last` follows them. */
+static fm_status long_table(const char *header, const char *last)
+{
+    fm_buffer text = {0};
+    fm_buffer_put(&text, header);
+    for (int i = 0; i < LONG_TABLE_ROWS; i++)
+        fm_buffer_printf(&text, "%d.jpg,%d,1,%d,3\r\n", i / 7, i, i + 2);
+    fm_buffer_put(&text, last);
+    const fm_status status = table(fm_buffer_text(&text));
+    fm_buffer_release(&text);
+    return status;
+}
+
+TEST(a_long_table_reads_like_a_short_one)
+{
+    const char *header = "Block 3\n\nimage,x1,y1,x2,y2\n";
+    REQUIRE(long_table(header, "image,x1,y1,x2,y2\n") == FM_OK);
+    REQUIRE(loaded->objects.count == LONG_TABLE_ROWS);
+    for (size_t i = 0; i < LONG_TABLE_ROWS; i++)
+        REQUIRE(loaded->objects.box[i].x == (double)i && loaded->objects.image[i] == i / 7);
+
+    REQUIRE(long_table(header, "\"a\n,b.jpg\",1,1,2,2") == FM_OK);
+    REQUIRE(loaded->objects.count == LONG_TABLE_ROWS + 1);
+    REQUIRE_REFUSAL(long_table(header, "a.jpg,1,1,2,2,5"), "t.csv:20004: the row has 6 fields");
+    REQUIRE_REFUSAL(long_table(header, "a.jpg,1,1,2,x"), "t.csv:20004");
+}
+
 TEST(circles_points_and_counts)
 {
     REQUIRE_ROWS(table("#item,c-x,c-y,radius,label\n0,20,20,10,1"), "t 1 10 10 20 20");
