@@ -173,10 +173,11 @@ static fm_status match_images(const fm_context *context, const array_job *job, f
     return status;
 }
 
-static bool start_workspace(const fm_context *context, const fm_policy *policy, workspace *at)
+static bool start_workspace(const fm_context *context, const array_job *job, workspace *at)
 {
-    at->matcher = (fm_matcher){.context = context, .policy = policy, .classes = 1};
-    return fm_outcomes_start(&at->outcomes, policy);
+    at->matcher = (fm_matcher){
+        .context = context, .policy = &job->policy, .classes = 1, .pairs_only = !job->batch->crowd};
+    return fm_outcomes_start(&at->outcomes, &job->policy);
 }
 
 static void release_workspace(workspace *at)
@@ -196,7 +197,7 @@ static fm_status run_job(const fm_context *context, array_job *job, fm_error *er
     FM_TRY(fm_allocated(job->workspaces, err));
     bool ready = true;
     for (unsigned i = 0; ready && i < job->workers; i++)
-        ready = start_workspace(context, &job->policy, &job->workspaces[i]);
+        ready = start_workspace(context, job, &job->workspaces[i]);
 
     const fm_status status = ready ? match_images(context, job, err) : fm_fail_memory(err);
     for (unsigned i = 0; i < job->workers; i++)

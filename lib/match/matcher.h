@@ -15,12 +15,13 @@ typedef struct fm_match_output {
     uint32_t flags;       /* Set to the scene's fm_match_image_flag. */
 } fm_match_output;
 
-/* One thread's work space. Zero it, and set the first four fields. */
+/* One thread's work space. Zero it, and set the first five fields. */
 typedef struct fm_matcher {
     const fm_context *context;
     const fm_policy *policy;
     size_t classes;
     const double *conf; /* For each class, or NULL; the optimal rule passes over lower scores. */
+    bool pairs_only;    /* No truth is ignored, and the rows' outcomes will not be read. */
 
     fm_candidates candidates;
     uint32_t *rank;            /* For each class, its detections so far in the scene. */

@@ -79,28 +79,48 @@ static bool keep_outcomes(const fm_matcher *matcher, fm_match_output *output, si
     return true;
 }
 
-fm_status fm_match_optimally(fm_matcher *matcher, const fm_scene *scene, fm_match_output *output,
-                             fm_error *err)
+static bool find_pairs(fm_matcher *matcher, const fm_scene *scene, fm_match_output *output)
+{
+    if (!assign(matcher, scene, output, matcher->policy->operating))
+        return false;
+    for (size_t i = 0; i < scene->detections.objects.count; i++) {
+        const uint32_t truth = matcher->assigned.at[i];
+        output->pairs[i].truth =
+            truth == FM_NONE ? FM_NONE : scene->truths.objects.at[truth].object;
+    }
+    return true;
+}
+
+static bool find_outcomes(fm_matcher *matcher, const fm_scene *scene, fm_match_output *output)
 {
     const size_t detections = scene->detections.objects.count;
     const size_t words = fm_outcome_words(output->outcomes);
+    if (!FM_RESERVE(matcher->lanes, detections * words))
+        return false;
+    for (size_t i = 0; i < detections; i++)
+        memcpy(outcome_of(matcher, output, i),
+               fm_outcome_at(output->outcomes, output->rows[i].outcome), words * sizeof(uint64_t));
+
+    for (size_t threshold = 0; threshold < matcher->policy->thresholds; threshold++) {
+        if (!assign(matcher, scene, output, threshold))
+            return false;
+        record(matcher, scene, output, threshold);
+    }
+    return keep_outcomes(matcher, output, detections);
+}
+
+fm_status fm_match_optimally(fm_matcher *matcher, const fm_scene *scene, fm_match_output *output,
+                             fm_error *err)
+{
     FM_TRY(fm_candidates_next(&matcher->candidates, MOST_PAIRS, err));
     if (fm_candidates_remain(&matcher->candidates))
         return fm_fail(err, FM_ERROR_LIMIT,
                        "an image has over %d pairs that could match, which is past the limit of "
                        "optimal matching; lower the radius, or match by score",
                        MOST_PAIRS);
-    if (!FM_RESERVE(matcher->lanes, detections * words) ||
-        !FM_RESERVE(matcher->assigned, detections) ||
+    if (!FM_RESERVE(matcher->assigned, scene->detections.objects.count) ||
         !FM_RESERVE(matcher->eligible, matcher->candidates.pairs.count))
         return fm_fail_memory(err);
-    for (size_t i = 0; i < detections; i++)
-        memcpy(outcome_of(matcher, output, i),
-               fm_outcome_at(output->outcomes, output->rows[i].outcome), words * sizeof(uint64_t));
-
-    for (size_t threshold = 0; threshold < matcher->policy->thresholds; threshold++) {
-        FM_TRY(fm_allocated(assign(matcher, scene, output, threshold), err));
-        record(matcher, scene, output, threshold);
-    }
-    return fm_allocated(keep_outcomes(matcher, output, detections), err);
+    return fm_allocated((matcher->pairs_only ? find_pairs : find_outcomes)(matcher, scene, output),
+                        err);
 }
