@@ -18,6 +18,9 @@
 #define LOWEST_SCALED 0x1p-36
 #define FIRST_SPARSE 0x1p53 /* From here on, not every integer is a double. */
 #define MOST_LEADING_ZEROS 3
+#define MOST_QUICK_DECIMALS 9
+#define MOST_QUICK_UNITS 1e12
+#define DOUBT 1e-3 /* Of a unit: more than scaling can shift a value below that by. */
 
 /* digits / 10^places */
 typedef struct decimal {
@@ -118,6 +121,15 @@ static size_t insert_point(char *text, size_t length, size_t offset)
     return length;
 }
 
+/* Puts "0." and so many zeros before the digits. */
+static size_t lead_with_zeros(char *text, size_t length, size_t zeros)
+{
+    length = open_gap(text, length, 0, zeros + 2);
+    memset(text, '0', zeros + 2);
+    text[1] = '.';
+    return length;
+}
+
 static size_t write_fraction(decimal number, char *text)
 {
     number = drop_zeros(drop_zeros(number, 4, 10000), 1, 10);
@@ -130,10 +142,7 @@ static size_t write_fraction(decimal number, char *text)
         length = length > 1 ? insert_point(text, length, 1) : length;
         return length + fm_snprintf(text + length, sizeof "e-00", "e-%02zu", zeros + 1);
     }
-    length = open_gap(text, length, 0, zeros + 2);
-    memset(text, '0', zeros + 2);
-    text[1] = '.';
-    return length;
+    return lead_with_zeros(text, length, zeros);
 }
 
 static size_t write_extreme(double value, char *text, size_t size)
@@ -177,4 +186,34 @@ void fm_buffer_put_integer(fm_buffer *buffer, int64_t value)
     char *room = fm_buffer_room(buffer, FM_NUMBER_SIZE);
     if (room)
         fm_buffer_advance(buffer, fm_spell_integer(value, room));
+}
+
+static size_t write_fixed(decimal number, char *text)
+{
+    const size_t length = write_unsigned(number.digits, text);
+    if (number.places == 0)
+        return length;
+    return length > number.places ? insert_point(text, length, length - number.places)
+                                  : lead_with_zeros(text, length, number.places - length);
+}
+
+/* Rounds in units of the last decimal, and leaves what is near a tie to the C library. */
+void fm_buffer_put_fixed(fm_buffer *buffer, double value, int decimals)
+{
+    const unsigned places = (unsigned)decimals;
+    const double units = places <= MOST_QUICK_DECIMALS
+                             ? fabs(value) * (double)(power_of_five(places) << places)
+                             : INFINITY;
+    const int64_t nearest = units < MOST_QUICK_UNITS ? (int64_t)(units + 0.5) : 0;
+    if (!(fabs(units - (double)nearest) < 0.5 - DOUBT)) {
+        fm_buffer_printf(buffer, "%.*f", decimals, value);
+        return;
+    }
+    char *room = fm_buffer_room(buffer, FM_NUMBER_SIZE);
+    if (!room)
+        return;
+    const size_t sign = signbit(value) != 0;
+    room[0] = '-';
+    fm_buffer_advance(buffer,
+                      sign + write_fixed((decimal){(uint64_t)nearest, places}, room + sign));
 }

@@ -15,4 +15,7 @@ size_t fm_spell_integer(int64_t value, char text[FM_NUMBER_SIZE]);
 void fm_buffer_put_double(fm_buffer *buffer, double value);
 void fm_buffer_put_integer(fm_buffer *buffer, int64_t value);
 
+/* As printf's "%.*f", and several times as fast. */
+void fm_buffer_put_fixed(fm_buffer *buffer, double value, int decimals);
+
 #endif

@@ -106,10 +106,12 @@ void fm_put_rounded(fm_buffer *out, double value, fm_cell_style style, int decim
     }
     const bool percent = style == FM_CELL_PERCENT || style == FM_CELL_CHANGE;
     const double shown = percent ? 100 * value : value;
-    const bool rounds_to_zero = fabs(shown) * pow(10, decimals) <= 0.5;
+    const bool rounds_to_zero = fabs(shown) <= 0.5 && fabs(shown) * pow(10, decimals) <= 0.5;
     if ((style == FM_CELL_SIGNED || style == FM_CELL_CHANGE) && shown > 0 && !rounds_to_zero)
         fm_buffer_put_char(out, '+');
-    fm_buffer_printf(out, "%.*f%s", decimals, rounds_to_zero ? 0 : shown, percent ? "%" : "");
+    fm_buffer_put_fixed(out, rounds_to_zero ? 0 : shown, decimals);
+    if (percent)
+        fm_buffer_put_char(out, '%');
 }
 
 /* How each output sets a table apart. */
@@ -138,6 +140,10 @@ typedef struct table_writer {
 
 static void put_number(table_writer *writer, const fm_table_head *head, double value)
 {
+    if (writer->output == FM_OUTPUT_TEXT) { /* It marks nothing up. */
+        fm_put_rounded(&writer->cell, value, head->style, head->decimals);
+        return;
+    }
     fm_buffer_truncate(&writer->number, 0);
     fm_put_rounded(&writer->number, value, head->style, head->decimals);
     for (const char *c = fm_buffer_text(&writer->number); *c; c++) {

@@ -34,6 +34,31 @@ TEST(integers_reach_both_ends)
     ck_assert_str_eq(text, "9223372036854775807");
 }
 
+static void require_as_printf(double value, int decimals)
+{
+    fm_buffer ours = {0}, theirs = {0};
+    fm_buffer_put_fixed(&ours, value, decimals);
+    fm_buffer_printf(&theirs, "%.*f", decimals, value);
+    REQUIRE(strcmp(fm_buffer_text(&ours), fm_buffer_text(&theirs)) == 0);
+    fm_buffer_release(&ours);
+    fm_buffer_release(&theirs);
+}
+
+TEST(fixed_decimals_are_those_of_printf)
+{
+    static const double edges[] = {0,      -0.0, 0.5,   1.005,    -0.0004,
+                                   0.9996, 1e12, 1e300, INFINITY, NAN};
+    fm_random random = fm_random_start(3, 0);
+    for (int decimals = 0; decimals <= 11; decimals++) {
+        for (size_t i = 0; i < FM_LENGTH(edges); i++)
+            require_as_printf(edges[i], decimals);
+        for (int i = 0; i < 2000; i++) {
+            const double digits = fm_random_below(&random, 2000000000) - 1e9;
+            require_as_printf(digits / pow(10, fm_random_below(&random, 14)), decimals);
+        }
+    }
+}
+
 static int significant_digits(const char *text)
 {
     int count = 0;
