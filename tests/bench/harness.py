@@ -24,7 +24,7 @@ class Run(NamedTuple):
     output: str
 
 
-def run(*arguments, env=None):
+def run(*arguments, env=None, read_output=True):
     """Runs a program to its end. Its peak memory is at least that of this process at the call."""
     with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
         start = time.perf_counter()
@@ -38,7 +38,7 @@ def run(*arguments, env=None):
         errors.seek(0)
         if child.returncode != 0:
             raise SystemExit(f"{' '.join(map(str, arguments))} failed:\n{errors.read()}")
-        return Run(seconds, usage.ru_maxrss / 1024, output.read())
+        return Run(seconds, usage.ru_maxrss / 1024, output.read() if read_output else "")
 
 
 def alternate(contenders, rounds=5, calls=1):

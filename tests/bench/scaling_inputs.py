@@ -1,0 +1,178 @@
+"""Synthetic inputs in shapes that the readers and the matcher were not tuned to.
+
+`scaling_inputs.py SHAPE SIZE FOLDER` writes `truth`, `a` and `b` (two models) there. Size 1 has
+200,000 detections in 2,000 images. A larger size repeats that text with each @ replaced by the
+copy's number, which is a part of every image's id and of every score.
+"""
+
+import json
+import random
+import sys
+from pathlib import Path
+
+import numpy as np
+import workloads
+from PIL import Image
+
+IMAGES = 2000
+RECORD = '{{"image_id":{i},"category_id":{c},"bbox":[{x},{y},{w},{h}],"score":{s}}}'
+ANNOTATION = (
+    '{{"image_id":{i},"category_id":{c},"bbox":[{x},{y},{w},{h}],"iscrowd":0,'
+    '"attributes":{{"occluded":{o}}}}}'
+)
+FIELDS = RECORD[2:-2].replace(',"', '\n"').split("\n")
+PRETTY = "    {{\n        " + ",\n        ".join(FIELDS).replace('":', '": ') + "\n    }}"
+PRETTY = PRETTY.replace("[", "[\n            ").replace("},{", "},\n            {")
+
+
+def rows(columns, template):
+    """The text of each object. `template` may be a list, to choose from for each."""
+    choose = random.Random(1).choice
+    templates = template if isinstance(template, list) else [template]
+    scores = columns.get("score", columns["image_id"] * 0).tolist()
+    return [
+        choose(templates).format(
+            i=f"@{i:07}", c=c, x=x, y=y, w=w, h=h, s=f"{min(s, 0.99):.5f}@", o=i % 2
+        )
+        for i, c, (x, y, w, h), s in zip(
+            columns["image_id"].tolist(),
+            columns["category_id"].tolist(),
+            columns["bbox"].round(2).tolist(),
+            scores,
+        )
+    ]
+
+
+def copies(size):
+    return [str(number) for number in range(1, max(int(size), 1) + 1)]
+
+
+def repeated(lines, size, separator=",\n"):
+    text = separator.join(lines)
+    return separator.join(text.replace("@", copy) for copy in copies(size))
+
+
+def write_truth(folder, work, size, quote=""):
+    width, height = work.size
+    images = [
+        f'{{"id":{quote}@{i:07}{quote},"file_name":"@{i:07}.jpg",'
+        f'"width":{width},"height":{height}}}'
+        for i in work.image_ids.tolist()
+    ]
+    annotations = rows(work.truth, ANNOTATION.replace("{i}", f"{quote}{{i}}{quote}"))
+    classes = [{"id": c, "name": f"class {c}"} for c in work.class_ids.tolist()]
+    (folder / "truth").write_text(
+        f'{{"images":[{repeated(images, size)}],"annotations":[{repeated(annotations, size)}],'
+        f'"categories":{json.dumps(classes)}}}'
+    )
+    trees = [
+        f"@{i:07}.jpg,@t{n // 2},{n % 2},@r{n // 40}" for n, i in enumerate(work.image_ids.tolist())
+    ]
+    (folder / "trees.csv").write_text("image,tree,side,row\n" + repeated(trees, size, "\n") + "\n")
+
+
+def write_dump(folder, work, size, template=RECORD, quote="", models="a", shuffled=False):
+    write_truth(folder, work, size, quote)
+    for number, model in enumerate(models):
+        columns = work.detections | {"bbox": work.detections["bbox"] + number}
+        text = repeated(rows(columns, template), size)
+        if shuffled:
+            text = ",\n".join(
+                np.random.default_rng(6).permutation(np.array(text.split(",\n"), "O"))
+            )
+        (folder / model).write_text(f"[\n{text}\n]")
+
+
+def usual(size, classes=80):
+    return workloads.coco(min(size, 1) * IMAGES / 5000, classes)
+
+
+def dump(template=RECORD, classes=80, **options):
+    return lambda folder, size: write_dump(folder, usual(size, classes), size, template, **options)
+
+
+def with_keys(*order):
+    return "{{" + ",".join(FIELDS[i] for i in order) + "}}"
+
+
+def table(folder, size):
+    work = usual(size)
+    write_truth(folder, work, size)
+    lines = repeated(rows(work.detections, "{i}.jpg,class {c},{x},{y},{w},{h},{s}"), size, "\n")
+    (folder / "a").write_text(f"image,class,x,y,w,h,score\n{lines}\n")
+
+
+def mosaic(folder, size):
+    write_dump(folder, workloads.mosaic(int(100_000 * size)), 1)
+
+
+def pile(folder, size):
+    """Every box overlaps every other, so the pairs grow with the square of the size."""
+    work = workloads.mosaic(max(int(500 * size), 2))
+    for columns in work.truth, work.detections:
+        columns["bbox"] = columns["bbox"] * [0.002, 0.002, 0.5, 0.5] + [0, 0, 200, 200]
+    write_dump(folder, work, 1)
+
+
+def small_files(folder, size):
+    """YOLO text: 20,000 files, half of them labels, with 5 objects each."""
+    generator = np.random.default_rng(7)
+    for side in "truth", "a":
+        (folder / side).mkdir()
+    for image in range(int(10_000 * size)):
+        boxes = generator.uniform([0.2, 0.2, 0.05, 0.05], [0.8, 0.8, 0.1, 0.1], (5, 4)).tolist()
+        lines = ["0 {:.6f} {:.6f} {:.6f} {:.6f}".format(*box) for box in boxes]
+        (folder / f"truth/{image}.txt").write_text("\n".join(lines))
+        (folder / f"a/{image}.txt").write_text(f" {generator.random():.5f}\n".join([*lines, ""]))
+
+
+def photos(folder, size):
+    """Twenty pictures of 1280 x 720, with 58 fruit and 300 detections each."""
+    work = workloads.orchard(max(20 * size, 1.1) / 4248)
+    write_dump(folder, work, 1)
+    noise = np.random.default_rng(8).integers(0, 255, (90, 160, 3), np.uint8)
+    for i in work.image_ids.tolist():
+        Image.fromarray(noise).resize(work.size).save(folder / f"1{i:07}.jpg")
+
+
+def maps(folder, size):
+    """Twenty heatmaps of 640 x 360."""
+    generator = np.random.default_rng(9)
+    for i in range(max(int(20 * size), 1)):
+        coarse = Image.fromarray(generator.random((45, 80), np.float32) ** 40)
+        np.save(folder / f"{i}.npy", np.array(coarse.resize((640, 360), Image.BILINEAR)))
+
+
+def trees(folder, size):
+    """Machine counts of 20,000 trees in rows of 100, and hand counts of one in twenty."""
+    generator = np.random.default_rng(10)
+    counts = generator.poisson(150, max(int(20_000 * size), 400)).tolist()
+    lines = [f"t{i},r{i // 100},b{i // 2000},{count}" for i, count in enumerate(counts)]
+    (folder / "a").write_text("\n".join(["tree,row,block,count", *lines]))
+    lines = [f"t{i},{generator.poisson(1.4 * counts[i])}" for i in range(0, len(counts), 20)]
+    (folder / "truth").write_text("\n".join(["tree,count", *lines]))
+
+
+SHAPES = {
+    "plain": dump(),
+    "two": dump(models="ab"),
+    "pretty": dump(PRETTY),
+    "reordered": dump(with_keys(3, 2, 1, 0)),
+    "mixed": dump([with_keys(3, 2, 1, 0), with_keys(1, 0, 3, 2), RECORD]),
+    "shuffled": dump(shuffled=True),
+    "strings": dump(RECORD.replace("{i}", '"{i}"'), quote='"'),
+    "tied": dump(RECORD.replace("{s}", "0.5")),
+    "classes": dump(classes=1200, models="ab"),
+    "table": table,
+    "mosaic": mosaic,
+    "pile": pile,
+    "files": small_files,
+    "photos": photos,
+    "maps": maps,
+    "trees": trees,
+}
+
+if __name__ == "__main__":
+    target = Path(sys.argv[3])
+    target.mkdir(parents=True)
+    SHAPES[sys.argv[1]](target, float(sys.argv[2]))
