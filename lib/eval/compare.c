@@ -22,22 +22,9 @@ void fm_compare_options_init(fm_compare_options *options, size_t size)
     fm_options_init(options, size, &DEFAULTS, sizeof DEFAULTS);
 }
 
-static bool have_same_rules(const fm_result *a, const fm_result *b)
-{
-    const fm_policy *left = &a->table->policy;
-    const fm_policy *right = &b->table->policy;
-    bool same = a->setup.protocol == b->setup.protocol && left->match == right->match &&
-                left->relative == right->relative && left->thresholds == right->thresholds &&
-                left->operating == right->operating &&
-                left->cap[left->caps - 1] == right->cap[right->caps - 1];
-    for (size_t t = 0; same && t < left->thresholds; t++)
-        same = left->threshold[t] == right->threshold[t];
-    return same;
-}
-
 static fm_status check_pairing(const fm_result *first, const fm_result *other, fm_error *err)
 {
-    if (!have_same_rules(first, other))
+    if (!fm_results_share_rules(first, other))
         return fm_fail(err, FM_ERROR_ARGUMENT,
                        "the results follow different rules; score every model with one protocol, "
                        "match and threshold");

@@ -156,3 +156,16 @@ fm_sampled_curves fm_result_samples(const fm_result *result, size_t range, size_
         return (fm_sampled_curves){NULL, NULL, NULL};
     return (fm_sampled_curves){slice->recall, slice->precision, slice->scores};
 }
+
+bool fm_results_share_rules(const fm_result *a, const fm_result *b)
+{
+    const fm_policy *left = &a->table->policy;
+    const fm_policy *right = &b->table->policy;
+    bool same = a->setup.protocol == b->setup.protocol && left->match == right->match &&
+                left->relative == right->relative && left->thresholds == right->thresholds &&
+                left->operating == right->operating &&
+                left->cap[left->caps - 1] == right->cap[right->caps - 1];
+    for (size_t t = 0; same && t < left->thresholds; t++)
+        same = left->threshold[t] == right->threshold[t];
+    return same;
+}

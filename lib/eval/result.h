@@ -45,6 +45,9 @@ fm_status fm_result_fill_tallies(fm_context *context, fm_result *result, fm_erro
 fm_status fm_result_fill_averages(fm_result *result, fm_error *err);
 fm_status fm_result_leave_notes(fm_context *context, const fm_result *result, fm_error *err);
 
+/* Whether they have one protocol, kind of match, list of thresholds and last cap. */
+bool fm_results_share_rules(const fm_result *a, const fm_result *b);
+
 typedef struct fm_ap_figures {
     double ap, ap50, ap75;
 } fm_ap_figures;

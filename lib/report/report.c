@@ -1,6 +1,7 @@
 #include "report/report.h"
 
 #include "base/options.h"
+#include "eval/result.h"
 
 static const fm_report_options default_options = {.size = sizeof default_options};
 
@@ -14,9 +15,7 @@ static bool same_rules(const fm_model *a, const fm_model *b)
 {
     const fm_eval_options *x = fm_model_method(a)->options, *y = fm_model_method(b)->options;
     return fm_model_summary(a)->images == fm_model_summary(b)->images &&
-           strcmp(x->protocol, y->protocol) == 0 && x->match == y->match && x->iou == y->iou &&
-           x->radius == y->radius && x->radius_rel == y->radius_rel && x->max_dets == y->max_dets &&
-           x->threshold_count == y->threshold_count && x->interval == y->interval &&
+           fm_results_share_rules(a->result, b->result) && x->interval == y->interval &&
            x->level == y->level;
 }
 

@@ -108,12 +108,19 @@ TEST(the_folder_adds_analyses_without_changing_the_report)
     release(&made);
 }
 
-TEST(models_scored_by_different_rules_are_refused)
+LOOP_TEST(models_scored_by_different_rules_are_refused, 3)
 {
-    fm_eval_options strict;
-    fm_eval_options_init(&strict, sizeof strict);
-    strict.iou = 0.75;
-    scored first = score(NULL), second = score(&strict);
+    fm_eval_options usual;
+    fm_eval_options_init(&usual, sizeof usual);
+    usual.thresholds = (double[]){0.5, 0.6};
+    usual.threshold_count = 2;
+    fm_eval_options others[] = {usual, usual, usual};
+    others[0].iou = 0.75;
+    others[1].thresholds = (double[]){0.5, 0.9};
+    others[2].caps = (uint32_t[]){1};
+    others[2].cap_count = 1;
+
+    scored first = score(&usual), second = score(&others[round_index]);
     fm_report *report;
     REQUIRE_FAILURE(fm_report_new(NULL, NULL, (fm_model[]){first.model, second.model}, 2, NULL,
                                   &report, &test_error),
