@@ -30,7 +30,7 @@ static void add_row(fm_table *table, const fm_slice_result *row)
 /* A class or size that nothing has. Images without fruit or detections are still worth a row. */
 static bool is_unused(const fm_slices *slices, const fm_slice_result *row)
 {
-    const bool of_objects = strcmp(slices->by, "class") == 0 || strcmp(slices->by, "size") == 0;
+    const bool of_objects = fm_is_one_of(fm_span_trim(fm_span_of(slices->by)), "class size");
     return of_objects && row->objects == 0 && row->tallies.fp == 0;
 }
 
