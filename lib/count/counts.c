@@ -1,6 +1,7 @@
 #include "count/counts.h"
 
 #include "base/options.h"
+#include "dataset/caps.h"
 
 static const fm_count_options count_defaults = {.conf = 0.25, .min_frames = 1};
 
@@ -49,17 +50,16 @@ static fm_status set_rules(const fm_counting *counting)
 {
     const fm_count_options *options = counting->options;
     const fm_dataset *predictions = counting->predictions;
+    fm_span rest = fm_span_of(options->classes), typed;
     for (size_t i = 0; i < predictions->classes.count; i++) {
-        const bool left_out =
-            options->classes || predictions->classes.at[i].flags & FM_CLASS_PARENT;
+        const bool left_out = rest.length > 0 || predictions->classes.at[i].flags & FM_CLASS_PARENT;
         counting->rules[i] = (fm_class_rule){left_out ? FM_NONE : 0, options->conf};
     }
     if (predictions->classes.count == 0) /* Nothing was found, of any class. */
         return FM_OK;
 
     uint32_t index;
-    fm_span rest = fm_span_of(options->classes), typed;
-    while (options->classes && fm_span_split(&rest, ',', &typed)) {
+    while (fm_span_split(&rest, ',', &typed)) {
         FM_TRY(find_class(counting, typed, "--classes", &index));
         counting->rules[index].column = 0;
     }
@@ -146,7 +146,7 @@ static fm_status note_cap(const fm_counting *counting)
     size_t most = 0, full = 0;
     for (size_t i = 0; i < images; i++)
         most = fm_max(most, by_image->start[i + 1] - by_image->start[i]);
-    if (most != 100 && most != 300 && most != 1000)
+    if (!fm_is_usual_cap(most))
         return FM_OK;
 
     for (size_t i = 0; i < images; i++) {

@@ -1,4 +1,5 @@
 /* What a reader of the figures must know to read them rightly. */
+#include "dataset/caps.h"
 #include "eval/result.h"
 
 /* A dump that starts above this score has lost the tail of its curves. */
@@ -27,14 +28,9 @@ static fm_status note_our_cap(fm_context *context, const fm_result *result, fm_e
 
 static fm_status note_producers_cap(fm_context *context, const fm_result *result, fm_error *err)
 {
-    static const size_t USUAL_CAPS[] = {100, 200, 300, 500, 1000};
     const size_t most = result->summary.most_per_image;
-    bool usual = false;
-    for (size_t i = 0; i < FM_LENGTH(USUAL_CAPS); i++)
-        usual |= most == USUAL_CAPS[i];
-
     size_t at_cap = 0;
-    for (size_t i = 0; usual && i < result->table->images.count; i++)
+    for (size_t i = 0; fm_is_usual_cap(most) && i < result->table->images.count; i++)
         at_cap += result->table->images.at[i].rows == most;
     if (at_cap == 0)
         return FM_OK;
