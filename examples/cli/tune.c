@@ -17,8 +17,7 @@ typedef struct settings {
 static const cli_flag flags[] = {
     {"for", "count|mae|f1",
      "The aim: the least bias of the total count, the least count error for each image, or the "
-     "best "
-     "F1. Default count.",
+     "best F1. Default count.",
      OPTION(aim)},
     {"out", "FILE", "Save the thresholds, for the --settings of eval, peaks and count.",
      CLI_FIELD(settings, out), .letter = 'o'},

@@ -1,7 +1,6 @@
 /* The accumulator, which every evaluation goes through. */
 #include "eval/evaluator.h"
 
-#include "base/options.h"
 #include "eval/result.h"
 
 static fm_status start_table(fm_evaluator *evaluator, fm_error *err)
@@ -154,11 +153,8 @@ static fm_status load_side(fm_context *context, const fm_evaluator *evaluator, c
                            const fm_load_options *given, bool predictions, fm_dataset **dataset,
                            fm_error *err)
 {
-    fm_load_options options;
-    fm_load_options_init(&options, sizeof options);
-    fm_options_adopt(&options, sizeof options, given);
-    options.predictions = predictions;
-    options.skip_shapes = evaluator->table->policy.match != FM_MATCH_MASK;
+    const fm_load_options options =
+        fm_load_options_for(given, evaluator->table->policy.match, predictions);
     return fm_dataset_load(context, path, &options, dataset, err);
 }
 

@@ -12,47 +12,41 @@ typedef struct option_field {
     size_t per_count;
 } option_field;
 
-#define SINGLE(name, element)                                 \
-    {                                                         \
-#name, offsetof(fm_eval_options, name), element, 0, 0 \
-    }
-#define ARRAY(name, element, count, per_count)                                             \
-    {                                                                                      \
-#name, offsetof(fm_eval_options, name), element, offsetof(fm_eval_options, count), \
-            per_count                                                                      \
-    }
+#define OFFSET(name) offsetof(fm_eval_options, name)
+#define SINGLE(name, element) #name, OFFSET(name), element, 0, 0
+#define ARRAY(name, element, count, each) #name, OFFSET(name), element, OFFSET(count), each
 
 /* In the order of stored evaluators, which say how many they hold: add new ones at the end. */
 static const option_field FIELDS[] = {
-    SINGLE(protocol, TEXT),
-    SINGLE(match, WORD),
-    SINGLE(assignment, WORD),
-    SINGLE(iou, LONG),
-    SINGLE(radius, LONG),
-    SINGLE(radius_rel, LONG),
-    SINGLE(conf, LONG),
-    ARRAY(class_conf_names, TEXT, class_conf_count, 1),
-    ARRAY(class_confs, LONG, class_conf_count, 1),
-    ARRAY(thresholds, LONG, threshold_count, 1),
-    ARRAY(size_ranges, LONG, size_range_count, 2),
-    ARRAY(size_names, TEXT, size_range_count, 1),
-    ARRAY(caps, WORD, cap_count, 1),
-    SINGLE(max_dets, WORD),
-    ARRAY(recall_steps, LONG, recall_step_count, 1),
-    SINGLE(keep_difficult, BYTE),
-    SINGLE(curves, BYTE),
-    SINGLE(pairs, BYTE),
-    SINGLE(interval, WORD),
-    SINGLE(level, LONG),
-    SINGLE(z, LONG),
-    SINGLE(group_by, TEXT),
-    SINGLE(manifest, TEXT),
-    SINGLE(classes, TEXT),
-    SINGLE(class_map, TEXT),
-    SINGLE(class_offset, LONG),
-    SINGLE(has_class_offset, BYTE),
-    SINGLE(single_class, BYTE),
-    SINGLE(skip_unknown_images, BYTE),
+    {SINGLE(protocol, TEXT)},
+    {SINGLE(match, WORD)},
+    {SINGLE(assignment, WORD)},
+    {SINGLE(iou, LONG)},
+    {SINGLE(radius, LONG)},
+    {SINGLE(radius_rel, LONG)},
+    {SINGLE(conf, LONG)},
+    {ARRAY(class_conf_names, TEXT, class_conf_count, 1)},
+    {ARRAY(class_confs, LONG, class_conf_count, 1)},
+    {ARRAY(thresholds, LONG, threshold_count, 1)},
+    {ARRAY(size_ranges, LONG, size_range_count, 2)},
+    {ARRAY(size_names, TEXT, size_range_count, 1)},
+    {ARRAY(caps, WORD, cap_count, 1)},
+    {SINGLE(max_dets, WORD)},
+    {ARRAY(recall_steps, LONG, recall_step_count, 1)},
+    {SINGLE(keep_difficult, BYTE)},
+    {SINGLE(curves, BYTE)},
+    {SINGLE(pairs, BYTE)},
+    {SINGLE(interval, WORD)},
+    {SINGLE(level, LONG)},
+    {SINGLE(z, LONG)},
+    {SINGLE(group_by, TEXT)},
+    {SINGLE(manifest, TEXT)},
+    {SINGLE(classes, TEXT)},
+    {SINGLE(class_map, TEXT)},
+    {SINGLE(class_offset, LONG)},
+    {SINGLE(has_class_offset, BYTE)},
+    {SINGLE(single_class, BYTE)},
+    {SINGLE(skip_unknown_images, BYTE)},
 };
 
 void fm_eval_options_init(fm_eval_options *options, size_t size)

@@ -61,6 +61,11 @@ struct fm_settings {
     FM_VECTOR(double) class_confs;
 };
 
+const char *fm_match_name(fm_match_kind match)
+{
+    return match_names[match];
+}
+
 void fm_settings_free(fm_settings *settings)
 {
     if (!settings)

@@ -163,3 +163,14 @@ fm_join_options fm_join_options_of(const fm_eval_options *options)
         .skip_unknown_images = options->skip_unknown_images,
     };
 }
+
+fm_load_options fm_load_options_for(const fm_load_options *given, fm_match_kind match,
+                                    bool predictions)
+{
+    fm_load_options options;
+    fm_load_options_init(&options, sizeof options);
+    fm_options_adopt(&options, sizeof options, given);
+    options.predictions = predictions;
+    options.skip_shapes = match != FM_MATCH_MASK;
+    return options;
+}

@@ -33,4 +33,8 @@ double *fm_setup_confs(const fm_setup *setup, const fm_dataset *classes);
 
 fm_join_options fm_join_options_of(const fm_eval_options *options);
 
+/* The caller's options, which may be NULL, set to read no more of one side than the match needs. */
+fm_load_options fm_load_options_for(const fm_load_options *given, fm_match_kind match,
+                                    bool predictions);
+
 #endif

@@ -3,9 +3,11 @@
  *   "FMEV", u32 version (1), the options (eval/options.c)
  *   u32 classes, each:   u8 has an id, i64 id, text name
  *   u32 outcomes, each:  its u64 words; those of unmatched detections are implied
- * (match/outcomes.h) u32 images, each:    u8 has an id, i64 id, text key, name and group, u8 flags,
- * f64 true and predicted count, u32 rows, each f64 score, u32 class, u32 outcome, u32 truths, each
- * u32 class, u32 zone u64 checksum
+ *   u32 images, each:    u8 has an id, i64 id, text key, name and group, u8 flags,
+ *                        f64 true and predicted count,
+ *                        u32 rows, each f64 score, u32 class, u32 outcome,
+ *                        u32 truths, each u32 class, u32 zone
+ *   u64 checksum
  */
 #include "eval/state.h"
 

@@ -91,17 +91,6 @@ static fm_status settle_heatmap(fm_tuning *tuning, fm_error *err)
     return fm_allocated(tuning->layout != NULL, err);
 }
 
-static fm_load_options loading_of(const fm_load_options *given, const fm_eval_options *scoring,
-                                  bool predictions)
-{
-    fm_load_options options;
-    fm_load_options_init(&options, sizeof options);
-    fm_options_adopt(&options, sizeof options, given);
-    options.predictions = predictions;
-    options.skip_shapes = scoring->match != FM_MATCH_MASK;
-    return options;
-}
-
 fm_status fm_tune_files(fm_context *context, const char *truth,
                         const fm_load_options *truth_options, const char *predictions,
                         const fm_load_options *prediction_options, const fm_eval_options *scoring,
@@ -112,10 +101,11 @@ fm_status fm_tune_files(fm_context *context, const char *truth,
     FM_TRY(fm_tuning_new(options, &job.tuning, err));
     fm_eval_options_init(&job.scoring, sizeof job.scoring);
     fm_options_adopt(&job.scoring, sizeof job.scoring, scoring);
-    job.loading = loading_of(prediction_options, &job.scoring, true);
+    job.loading = fm_load_options_for(prediction_options, job.scoring.match, true);
     job.given = fm_heatmap_options_adopt(job.loading.heatmap);
 
-    const fm_load_options truth_loading = loading_of(truth_options, &job.scoring, false);
+    const fm_load_options truth_loading =
+        fm_load_options_for(truth_options, job.scoring.match, false);
     fm_status status = fm_dataset_load(context, truth, &truth_loading, &job.truth, err);
     if (status == FM_OK)
         status = weigh_variants(&job, err);

@@ -64,6 +64,9 @@ fm_status fm_report_name_models(fm_report *report, fm_error *err);
 /* report_method.c: sentences on the data and the rules. */
 void fm_report_describe_method(fm_document *document, const fm_report *report);
 
+/* "boxes match at IoU 0.5 or more" */
+void fm_put_match_rule(fm_buffer *out, const fm_eval_options *options);
+
 /* report_tables.c */
 void fm_report_add_models(fm_document *document, const fm_report *report);
 void fm_report_add_classes(fm_document *document, const fm_report *report);

@@ -70,9 +70,8 @@ static void describe_protocol(fm_document *document, const fm_method *method)
         fm_buffer_printf(sentence, ", on at most %u detections of an image and class.", cap);
 }
 
-static void put_rule(fm_buffer *out, const fm_method *method)
+void fm_put_match_rule(fm_buffer *out, const fm_eval_options *options)
 {
-    const fm_eval_options *options = method->options;
     if (options->match != FM_MATCH_CENTER)
         fm_buffer_printf(out, "%s match at IoU %g or more",
                          options->match == FM_MATCH_MASK ? "masks" : "boxes", options->iou);
@@ -80,6 +79,11 @@ static void put_rule(fm_buffer *out, const fm_method *method)
         fm_buffer_printf(out, "centres match within %g px", options->radius);
     else
         fm_buffer_printf(out, "centres match within %g of the truth's size", options->radius_rel);
+}
+
+static void put_rule(fm_buffer *out, const fm_method *method)
+{
+    fm_put_match_rule(out, method->options);
     fm_buffer_put(out, method->assignment == FM_ASSIGN_OPTIMAL ? ", for the most matches"
                                                                : ", in falling score");
 }

@@ -22,10 +22,8 @@ static void write_if(fm_json_writer *json, const char *key, bool applies, double
 
 static void write_matching(fm_json_writer *json, const fm_eval_options *options)
 {
-    static const char *const matches[] = {
-        [FM_MATCH_BOX] = "box", [FM_MATCH_MASK] = "mask", [FM_MATCH_CENTER] = "center"};
     const bool centres = options->match == FM_MATCH_CENTER;
-    fm_json_write_text(json, "match", matches[options->match]);
+    fm_json_write_text(json, "match", fm_match_name(options->match));
     fm_json_write_text(json, "assignment", fm_assignment_name(options->assignment));
     write_if(json, "iou", !centres, options->iou);
     write_if(json, "radius", centres && options->radius > 0, options->radius);

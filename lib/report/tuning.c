@@ -1,7 +1,7 @@
 #include <fruitmetrics/tune.h>
 
 #include "eval/settings.h"
-#include "report/document.h"
+#include "report/report.h"
 
 static const struct {
     const char *name, *words;
@@ -17,13 +17,8 @@ static void describe_choice(fm_document *document, const fm_tuning *tuning)
     fm_buffer *rule = fm_document_sentence(
         document, "Tuned for %s, on %zu image%s with %.0f objects; ", aims[summary->aim].words,
         summary->images, fm_plural(summary->images), summary->objects);
-    if (scoring->match != FM_MATCH_CENTER)
-        fm_buffer_printf(rule, "%s match at IoU %g.",
-                         scoring->match == FM_MATCH_MASK ? "masks" : "boxes", scoring->iou);
-    else if (scoring->radius > 0)
-        fm_buffer_printf(rule, "centres match within %g pixels.", scoring->radius);
-    else
-        fm_buffer_printf(rule, "centres match within %g of the truth's size.", scoring->radius_rel);
+    fm_put_match_rule(rule, scoring);
+    fm_buffer_put_char(rule, '.');
 
     fm_buffer *choice = fm_document_sentence(
         document, "Best %s: %.4g", heatmap ? "least height" : "confidence", summary->conf);
