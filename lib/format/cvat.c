@@ -10,8 +10,6 @@
 
 enum { MOST_FRAMES = 1 << 22 };
 
-static const fm_oddity LINES = {"not-objects", "polylines", "they are not fruit, and were skipped"};
-
 /* A shape, with what its image or track says of it. */
 typedef struct shape {
     fm_xml_node node;
@@ -21,9 +19,10 @@ typedef struct shape {
 
 static fm_confidence recognize(const fm_sample *sample)
 {
-    const bool marked = fm_xml_mentions(sample, "<meta>") || fm_xml_mentions(sample, "<image ") ||
-                        fm_xml_mentions(sample, "<track ");
-    return marked && fm_xml_is_annotation(sample) && !fm_xml_mentions(sample, "<xmin>")
+    const bool marked = fm_span_find(sample->bytes, "<meta>") ||
+                        fm_span_find(sample->bytes, "<image ") ||
+                        fm_span_find(sample->bytes, "<track ");
+    return marked && fm_xml_is_annotation(sample) && !fm_span_find(sample->bytes, "<xmin>")
                ? FM_CERTAIN
                : FM_FOREIGN;
 }
@@ -208,7 +207,7 @@ static fm_status read_shape(fm_xml_reader *reader, shape it)
         return fm_refuse(reader->err, fm_xml_place(&reader->xml, it.node),
                          "<%.*s> is not a shape that can be scored; export the labels without it",
                          FM_QUOTE(kind));
-    fm_xml_tally(reader, &LINES, it.node);
+    fm_xml_tally(reader, &fm_oddity_lines, it.node);
     return FM_OK;
 }
 

@@ -60,7 +60,7 @@ static fm_span key_of(const fm_plan *plan, fm_span relative_path, fm_path *room)
     fm_span key = fm_image_key(relative_path, room);
     const fm_span suffix = fm_span_of(plan->options.suffix);
     if (key.length > suffix.length &&
-        memcmp(key.at + key.length - suffix.length, suffix.at, suffix.length) == 0)
+        fm_span_equal(fm_span_after(key, key.length - suffix.length), suffix))
         key.length -= suffix.length;
     return fm_without_picture_extension(key);
 }

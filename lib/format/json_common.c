@@ -15,7 +15,7 @@ char fm_sample_member(const fm_sample *sample, const char *name)
     char quoted[64];
     const size_t length = fm_snprintf(quoted, sizeof quoted, "\"%s\"", name);
     fm_span rest = sample->bytes;
-    for (const char *found; (found = memmem(rest.at, rest.length, quoted, length));) {
+    for (const char *found; (found = fm_span_find(rest, quoted));) {
         rest = sample_from(sample, found + length);
         if (rest.length > 1 && rest.at[0] == ':')
             return *sample_from(sample, rest.at + 1).at;

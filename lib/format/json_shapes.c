@@ -4,11 +4,6 @@
 #include "geometry/counts.h"
 #include "geometry/turn.h"
 
-const fm_oddity fm_oddity_lines = {"lines", "lines and other shapes that enclose nothing",
-                                   "they are no fruit, and were left out"};
-const fm_oddity fm_oddity_turned = {"rotated-boxes", "rotated boxes",
-                                    "IoU uses the upright box around each"};
-
 static void push_numbers(fm_json *json, fm_dataset *dataset, fm_shape_kind kind,
                          const double *numbers, size_t count)
 {

@@ -5,9 +5,8 @@
 
 #include "codec/json.h"
 #include "dataset/dataset.h"
+#include "format/oddities.h"
 #include "geometry/mask.h"
-
-extern const fm_oddity fm_oddity_lines, fm_oddity_turned;
 
 void fm_json_push_polygon(fm_json *json, fm_dataset *dataset, const double *xy, size_t points);
 

@@ -15,8 +15,6 @@ static const fm_oddity GROUPED = {"grouped-shapes",
                                   "shapes that join an earlier one of their label and group_id",
                                   "each group is one object; if the groups are bunches, give "
                                   "--ignore-groups"};
-static const fm_oddity THIN_POLYGON = {"degenerate-polygon", "polygons of fewer than 3 points",
-                                       "each has the box around its points, and no mask"};
 
 /* In place of a label: the group has a mark with an extent. */
 #define ANY_EXTENT FM_NONE
@@ -123,7 +121,7 @@ static void push_shape(fm_labelme *file, const fm_mark *mark, fm_dataset *datase
         fm_json_push_turned_box(json, dataset, fm_box_around_points(xy, mark->points), 0, 0, 0);
     } else {
         if (mark->kind == FM_MARK_POLYGON && mark->points < 3)
-            fm_json_tally(at_mark(file, mark), &dataset->oddities, &THIN_POLYGON);
+            fm_json_tally(at_mark(file, mark), &dataset->oddities, &fm_oddity_thin_polygon);
         fm_json_push_polygon(json, dataset, xy, mark->points);
     }
 }

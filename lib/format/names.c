@@ -116,17 +116,15 @@ static fm_status sort_classes(fm_dataset *dataset, fm_error *err)
     fm_sort_item *order = fm_alloc(count, sizeof *order);
     uint32_t *new_index = fm_alloc(count, sizeof *new_index);
     fm_class *old = fm_alloc(count, sizeof *old);
-    fm_sort_items scratch = {0};
     for (uint32_t i = 0; order && i < count; i++)
         order[i] = (fm_sort_item){fm_key_of_integer(dataset->classes.at[i].id), i, 0};
 
-    const bool ok = order && new_index && old && fm_sort(order, count, &scratch);
+    const bool ok = order && new_index && old && fm_sort(order, count, NULL);
     if (ok)
         reorder_classes(dataset, order, new_index, old);
     fm_free(order);
     fm_free(new_index);
     fm_free(old);
-    fm_free(scratch.at);
     return fm_allocated(ok, err);
 }
 

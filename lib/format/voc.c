@@ -12,7 +12,7 @@ static fm_confidence recognize(const fm_sample *sample)
 {
     if (!fm_xml_is_annotation(sample))
         return FM_FOREIGN;
-    return fm_xml_mentions(sample, "<xmin>") ? FM_CERTAIN : FM_POSSIBLE;
+    return fm_span_find(sample->bytes, "<xmin>") ? FM_CERTAIN : FM_POSSIBLE;
 }
 
 static fm_status read_numbers(const fm_xml_reader *reader, fm_xml_node node,

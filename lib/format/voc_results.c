@@ -9,9 +9,10 @@ static fm_span class_of(fm_span path)
     fm_span competition;
     fm_span task;
     fm_span image_set;
-    const bool named = fm_span_split(&rest, '_', &competition) && competition.length >= 4 &&
-                       memcmp(competition.at, "comp", 4) == 0 && fm_span_split(&rest, '_', &task) &&
-                       fm_span_is(task, "det") && fm_span_split(&rest, '_', &image_set);
+    const bool named = fm_span_split(&rest, '_', &competition) &&
+                       fm_span_starts_with(competition, "comp") &&
+                       fm_span_split(&rest, '_', &task) && fm_span_is(task, "det") &&
+                       fm_span_split(&rest, '_', &image_set);
     return named ? rest : fm_span_of("");
 }
 

@@ -5,10 +5,6 @@
 
 static const fm_oddity REVERSED = {"reversed-corners", "boxes whose corners are in reverse order",
                                    "they were put in order"};
-static const fm_oddity TURNED = {"rotated-boxes", "rotated boxes",
-                                 "box IoU uses the upright box around each"};
-static const fm_oddity DEGENERATE = {"degenerate-polygon", "polygons of fewer than three points",
-                                     "they keep their boxes, and have empty masks"};
 
 fm_status fm_xml_reader_start(fm_input *input, fm_dataset *dataset, fm_xml_reader **reader,
                               fm_error *err)
@@ -29,20 +25,12 @@ void fm_xml_reader_release(void *scratch)
 
 bool fm_xml_is_annotation(const fm_sample *sample)
 {
-    const fm_span root = fm_xml_root_name(sample->bytes);
-    return fm_span_alike(root, fm_span_of("annotation")) ||
-           fm_span_alike(root, fm_span_of("annotations"));
-}
-
-bool fm_xml_mentions(const fm_sample *sample, const char *text)
-{
-    return fm_span_find(sample->bytes, text);
+    return fm_is_one_of(fm_xml_root_name(sample->bytes), "annotation annotations");
 }
 
 bool fm_xml_is_true(fm_span text)
 {
-    return fm_span_is(text, "1") || fm_span_is(text, "1.0") ||
-           fm_span_alike(text, fm_span_of("true")) || fm_span_alike(text, fm_span_of("yes"));
+    return fm_is_one_of(fm_span_trim(text), "1 1.0 true yes");
 }
 
 void fm_xml_tally(const fm_xml_reader *reader, const fm_oddity *oddity, fm_xml_node node)
@@ -78,7 +66,7 @@ fm_status fm_xml_set_polygon(const fm_xml_reader *reader, fm_xml_node node, cons
         return fm_refuse(reader->err, fm_xml_place(&reader->xml, node),
                          "the polygon has no points; remove it");
     if (points < 3)
-        fm_xml_tally(reader, &DEGENERATE, node);
+        fm_xml_tally(reader, &fm_oddity_thin_polygon, node);
     object->box = fm_box_around_points(xy, points);
     return fm_allocated(fm_dataset_push_shape(reader->dataset, reader->dataset->objects.count,
                                               FM_SHAPE_POLYGON, (fm_window){0}, xy, 2 * points),
@@ -96,7 +84,7 @@ fm_status fm_xml_set_box(const fm_xml_reader *reader, fm_xml_node node, const do
 
     double xy[8];
     fm_box_turn(box, box.x + box.w / 2, box.y + box.h / 2, degrees, xy);
-    fm_xml_tally(reader, &TURNED, node);
+    fm_xml_tally(reader, &fm_oddity_turned, node);
     return fm_xml_set_polygon(reader, node, xy, 4, object);
 }
 

@@ -4,6 +4,7 @@
 
 #include "codec/xml.h"
 #include "format/format.h"
+#include "format/oddities.h"
 
 /* The formats' scratch. */
 typedef struct fm_xml_reader {
@@ -20,9 +21,8 @@ fm_status fm_xml_reader_start(fm_input *input, fm_dataset *dataset, fm_xml_reade
                               fm_error *err);
 void fm_xml_reader_release(void *scratch);
 
-/* Whether the sample's first element is <annotation> or <annotations>, and it holds this text. */
+/* Whether the sample's first element is <annotation> or <annotations>. */
 bool fm_xml_is_annotation(const fm_sample *sample);
-bool fm_xml_mentions(const fm_sample *sample, const char *text);
 
 /* True, 1 or yes. */
 bool fm_xml_is_true(fm_span text);
