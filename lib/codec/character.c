@@ -84,7 +84,12 @@ bool fm_character_is_control(uint32_t code)
 
 size_t fm_text_width(fm_span text)
 {
-    size_t width = 0;
+    size_t width = 0; /* Most text is ASCII, and needs no decoding. */
+    while (width < text.length && (unsigned char)text.at[width] < 0x80)
+        width++;
+    if (width == text.length)
+        return width;
+    text = (fm_span){text.at + width, text.length - width};
     while (text.length > 0) {
         const uint32_t code = fm_character_take(&text).code;
         if (!within(code, zero_width, FM_LENGTH(zero_width)))

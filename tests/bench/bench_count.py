@@ -15,6 +15,7 @@ import harness
 import numpy as np
 
 PER_IMAGE = 100
+ROUNDS = 5
 TILE, STEP, COLUMNS, TILES = 640, 512, 5, 20
 DRIVER = harness.BUILD / "bench" / "count"
 
@@ -55,24 +56,24 @@ def workload(images):
     return folder
 
 
-def warm_runs(count, *command):
-    """Leaves out a first run, which pays for a cold cache and for memory not touched before."""
-    return [harness.run(*command) for _ in range(count + 1)][1:]
-
-
-def measure(folder, threads):
+def measure_once(folder, threads):
     files = [folder / name for name in ("predictions.json", "manifest.csv", "tiles.csv")]
-    command = harness.COMMAND, "count", files[0], "--manifest", files[1], "--threads", threads
-    steps = [json.loads(it.output) for it in warm_runs(3, DRIVER, *files, threads)]
+    steps = json.loads(harness.run(DRIVER, *files, threads).output)
     start = os.times().children_user
-    wholes = warm_runs(5, *command, "--json")
-    user = (os.times().children_user - start) / (len(wholes) + 1)
-    assert json.loads(wholes[0].output)["total"] == steps[0]["total"]
-    return {key: statistics.median(it[key] for it in steps) for key in steps[0]} | {
-        "command": statistics.median(it.seconds for it in wholes),
-        "user": user,
-        "peak": wholes[0].peak_mib,
-    }
+    whole = harness.run(
+        harness.COMMAND, "count", files[0], "--manifest", files[1], "--threads", threads, "--json"
+    )
+    user = os.times().children_user - start
+    assert json.loads(whole.output)["total"] == steps["total"]
+    return steps | {"command": whole.seconds, "user": user, "peak": whole.peak_mib}
+
+
+def measure(folders, threads):
+    """Medians for each folder. They take turns, and a first round warms the cache."""
+    rounds = [[measure_once(folder, threads) for folder in folders] for _ in range(1 + ROUNDS)][1:]
+    return [
+        {key: statistics.median(it[key] for it in runs) for key in runs[0]} for runs in zip(*rounds)
+    ]
 
 
 def with_growth(it, smaller, key):
@@ -81,11 +82,11 @@ def with_growth(it, smaller, key):
 
 def main():
     largest = int(float(sys.argv[1] if len(sys.argv) > 1 else 10) * 1e6) // PER_IMAGE
+    sizes = largest // 10, largest
     rows = []
     for threads in (1, 2):
         smaller = None
-        for images in (largest // 10, largest):
-            it = measure(workload(images), threads)
+        for images, it in zip(sizes, measure([workload(images) for images in sizes], threads)):
             steps = [f"{1000 * it[step]:.0f}" for step in ("read", "count", "merge")]
             whole = [with_growth(it, smaller, key) for key in ("command", "user")]
             rows.append([f"{images * PER_IMAGE:,}", threads, *steps, *whole, f"{it['peak']:.0f}"])
