@@ -1,6 +1,6 @@
 #include "kernel/search.h"
 
-enum { PROBES_A_BLOCK = FM_NODE_WIDTH };
+enum { PROBES_A_BLOCK = FM_NODE_WIDTH, PROBES_AHEAD = 4, CACHE_LINE = 64 };
 
 #define BITS_4(first) 1U << (first), 2U << (first), 4U << (first), 8U << (first)
 
@@ -34,16 +34,34 @@ static inline fm_meeting *list(const fm_node *leaf, uint32_t met, uint32_t probe
 }
 
 /* In a tree, each probe goes its own way, and the vectors run along the places of a node. */
+static inline uint32_t meet_all(const fm_node *node, fm_bounds probe, uint32_t kind_mask)
+{
+    uint32_t met = 0;
+    for (size_t i = 0; i < FM_NODE_WIDTH; i++)
+        met |= meet(node, i, probe, kind_mask);
+    return met;
+}
+
+/* Sends for the leaves that a probe will visit, which a large tree does not have in the cache. */
+static void foresee(const fm_search_tree *tree, uint32_t number, const fm_bounds *probe)
+{
+    const fm_node *node = &tree->nodes[number];
+    if (number < tree->leaves) {
+        for (size_t byte = 0; byte < sizeof *node; byte += CACHE_LINE)
+            __builtin_prefetch((const char *)node + byte);
+        __asm__ volatile(""); /* Or GCC takes the function to have no effect, and drops it. */
+        return;
+    }
+    for (uint32_t met = meet_all(node, *probe, 0); met; met &= met - 1)
+        foresee(tree, node->child[__builtin_ctz(met)], probe);
+}
+
 static fm_meeting *descend(const fm_search_tree *tree, uint32_t number, const fm_bounds *probes,
                            uint32_t probe, fm_meeting *out)
 {
     const fm_node *node = &tree->nodes[number];
     const bool is_leaf = number < tree->leaves;
-    const fm_bounds bounds = probes[probe];
-    const uint32_t kind_mask = is_leaf ? tree->kind_mask : 0;
-    uint32_t met = 0;
-    for (size_t i = 0; i < FM_NODE_WIDTH; i++)
-        met |= meet(node, i, bounds, kind_mask);
+    uint32_t met = meet_all(node, probes[probe], is_leaf ? tree->kind_mask : 0);
     if (is_leaf)
         return list(node, met, probe, out);
 
@@ -92,6 +110,8 @@ static size_t search(const fm_search_tree *shared_tree, const fm_bounds *probes,
     uint32_t first = (uint32_t)*next;
     while (first < count && (size_t)(out - meetings) < enough) {
         if (!flat) {
+            if (tree.items > FM_MOST_CACHED_ITEMS && first + PROBES_AHEAD < count)
+                foresee(shared_tree, tree.count - 1, &probes[first + PROBES_AHEAD]);
             out = descend(shared_tree, tree.count - 1, probes, first++, out);
             continue;
         }

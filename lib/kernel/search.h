@@ -9,6 +9,9 @@ enum { FM_NODE_WIDTH = 32 };
 /* Scanning this many leaves is quicker than sorting their items and descending to them. */
 enum { FM_MOST_FLAT_LEAVES = 12 };
 
+/* With more items, what is kept for each outgrows the cache, and is best sent for early. */
+enum { FM_MOST_CACHED_ITEMS = 1 << 17 };
+
 /* Two rectangles meet if each one's low sides are at most the other's high sides. That also holds
  * a meaning for a probe whose sides have crossed: it meets what spans the gap. Rounding to float
  * keeps the order of doubles, so it never loses a meeting. */

@@ -127,6 +127,10 @@ fm_status fm_match_by_score(fm_matcher *matcher, const fm_scene *scene, fm_match
     while (fm_candidates_remain(candidates)) {
         FM_TRY(fm_candidates_next(candidates, BATCH_PAIRS, err));
         const fm_meeting *pairs = candidates->pairs.at;
+        for (size_t i = 0; words > FM_MOST_CACHED_ITEMS && i < candidates->pairs.count; i++) {
+            __builtin_prefetch(&output->truths[pairs[i].item]);
+            __builtin_prefetch(&matcher->lanes.at[pairs[i].item]);
+        }
         for (size_t first = 0, past = 0; first < candidates->pairs.count; first = past) {
             past = fm_candidates_run_end(candidates, first);
             const choices all = {pairs + first, candidates->closeness.at + first, past - first};
