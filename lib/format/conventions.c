@@ -20,7 +20,8 @@ fm_span fm_last_folder_among(fm_span path, const char *words)
     return found;
 }
 
-void fm_path_replace(fm_path *result, fm_span path, fm_span folder, fm_span replacement)
+/* The path with one of its folders, given as a part of it, replaced or (by "") removed. */
+static void replace_folder(fm_path *result, fm_span path, fm_span folder, fm_span replacement)
 {
     const size_t start = (size_t)(folder.at - path.at);
     const size_t end = fm_min(start + folder.length + 1, path.length);
@@ -35,7 +36,7 @@ void fm_yolo_labels_of(fm_path *labels, fm_span pictures)
     const fm_span folder =
         fm_last_folder_among(is_picture ? fm_path_folder(pictures) : pictures, "images JPEGImages");
     if (folder.length > 0)
-        fm_path_replace(labels, stem, folder, fm_span_of("labels"));
+        replace_folder(labels, stem, folder, fm_span_of("labels"));
     else
         fm_path_set(labels, stem);
     if (is_picture)
@@ -50,7 +51,7 @@ bool fm_find_picture_folder(fm_span label_folder, fm_path *pictures)
 
     fm_span names = fm_span_of(FM_PICTURE_FOLDERS " Images");
     for (fm_span name; folder.length > 0 && fm_span_split(&names, ' ', &name);) {
-        fm_path_replace(pictures, fm_path_span(&labels), folder, name);
+        replace_folder(pictures, fm_path_span(&labels), folder, name);
         if (fm_is_folder(pictures->text))
             return true;
     }
@@ -64,7 +65,7 @@ fm_span fm_image_key(fm_span relative_path, fm_path *room)
         fm_last_folder_among(fm_path_folder(key), FM_LABEL_FOLDERS " " FM_PICTURE_FOLDERS);
     if (folder.length == 0)
         return key;
-    fm_path_replace(room, key, folder, fm_span_of(""));
+    replace_folder(room, key, folder, fm_span_of(""));
     return fm_path_span(room);
 }
 

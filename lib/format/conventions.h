@@ -17,9 +17,6 @@ fm_span fm_without_picture_extension(fm_span path);
 /* The last folder of a path that is one of these words; empty if there is none. */
 fm_span fm_last_folder_among(fm_span path, const char *words);
 
-/* The path with one of its folders, given as a part of it, replaced or (by "") removed. */
-void fm_path_replace(fm_path *result, fm_span path, fm_span folder, fm_span replacement);
-
 /* Where YOLO keeps the labels of the pictures in a folder, or of one picture: the last `images`
  * becomes `labels`, and a picture's extension `txt`. */
 void fm_yolo_labels_of(fm_path *labels, fm_span pictures);

@@ -63,10 +63,6 @@ fm_status fm_plan_probe_pictures(const fm_plan *plan, fm_dataset *dataset, fm_er
 /* Gives the images their pictures and sizes, and adds those that have no labels. */
 fm_status fm_plan_apply_pictures(const fm_plan *plan, fm_dataset *dataset, fm_error *err);
 
-/* Lists a folder in place of the files. */
-fm_status fm_files_list(const fm_context *context, const char *folder, fm_files *files,
-                        fm_error *err);
-
 /* Keeps the files in the folders of a split; false, and keeps all, if there are none. */
 bool fm_files_narrow_to_split(fm_files *files, const char *split);
 

@@ -3,8 +3,9 @@
 #include "format/plan.h"
 #include "format/registry.h"
 
-fm_status fm_files_list(const fm_context *context, const char *folder, fm_files *files,
-                        fm_error *err)
+/* Lists a folder in place of the files. */
+static fm_status list_files(const fm_context *context, const char *folder, fm_files *files,
+                            fm_error *err)
 {
     const size_t length = strlen(folder);
     fm_list_release(&files->paths);
@@ -79,7 +80,7 @@ static fm_status copy_pictures(const fm_files *from, fm_files *pictures, fm_erro
 
 fm_status fm_plan_list_pictures(fm_plan *plan, const char *folder, fm_error *err)
 {
-    FM_TRY(fm_files_list(plan->context, folder, &plan->pictures, err));
+    FM_TRY(list_files(plan->context, folder, &plan->pictures, err));
     fm_list_keep(&plan->pictures.paths, is_picture, NULL);
     fm_list_narrow(&plan->pictures.paths, is_in_picture_folder, &plan->pictures);
     return FM_OK;
@@ -195,12 +196,12 @@ static bool stands_for_labels(const fm_plan *plan, const char *folder, fm_path *
 fm_status fm_plan_folder(fm_plan *plan, const char *folder, fm_error *err)
 {
     fm_files *labels = &plan->labels;
-    FM_TRY(fm_files_list(plan->context, folder, labels, err));
+    FM_TRY(list_files(plan->context, folder, labels, err));
     if (!plan->pictures_named)
         FM_TRY(copy_pictures(labels, &plan->pictures, err));
     fm_path mirror;
     if (stands_for_labels(plan, folder, &mirror))
-        FM_TRY(fm_files_list(plan->context, mirror.text, labels, err));
+        FM_TRY(list_files(plan->context, mirror.text, labels, err));
 
     FM_TRY(check_readable(plan, folder, err));
     fm_list_keep(&labels->paths, may_hold_labels, plan);

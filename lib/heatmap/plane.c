@@ -140,7 +140,8 @@ static bool is_readable_in_place(const fm_strided *all, fm_rect window)
            window.top >= 0 && (size_t)window.top + window.height <= all->height;
 }
 
-fm_floats fm_plane_samples(const fm_plane *plane, fm_rect window, fm_scratch *scratch)
+/* As fm_plane_floats(), but logits stay as they are. */
+static fm_floats raw_floats(const fm_plane *plane, fm_rect window, fm_scratch *scratch)
 {
     const fm_strided *all = &plane->samples;
     if (!is_readable_in_place(all, window))
@@ -153,7 +154,7 @@ fm_floats fm_plane_samples(const fm_plane *plane, fm_rect window, fm_scratch *sc
 fm_floats fm_plane_floats(const fm_plane *plane, fm_rect window, fm_scratch *scratch)
 {
     return plane->sigmoid ? copy_window(plane, window, true, scratch)
-                          : fm_plane_samples(plane, window, scratch);
+                          : raw_floats(plane, window, scratch);
 }
 
 bool fm_plane_doubles(const fm_plane *plane, fm_rect window, fm_scratch *scratch, double *out)
@@ -214,7 +215,7 @@ fm_status fm_plane_survey(const fm_plane *plane, size_t top, size_t bottom, fm_s
     fm_extremes extremes = {0};
     for (size_t y = top; y < bottom; y += FM_SURVEY_ROWS) {
         const fm_rect window = {0, (ptrdiff_t)y, width, fm_min(FM_SURVEY_ROWS, bottom - y)};
-        const fm_floats rows = fm_plane_samples(plane, window, scratch);
+        const fm_floats rows = raw_floats(plane, window, scratch);
         FM_TRY(fm_allocated(rows.at != NULL, err));
         plane->read->survey(&rows, tops, &extremes);
         if (!are_allowed(plane, extremes))

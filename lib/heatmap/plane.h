@@ -40,9 +40,8 @@ fm_status fm_heatmap_check(const fm_context *context, const fm_heatmap *heatmap,
 fm_plane fm_plane_of(const fm_context *context, const fm_heatmap *heatmap, size_t index,
                      const fm_heatmap_options *options);
 
-/* These give a window as floats, in the caller's array where possible and otherwise in the scratch;
- * `at` is NULL if memory is short. The first leaves logits as they are. */
-fm_floats fm_plane_samples(const fm_plane *plane, fm_rect window, fm_scratch *scratch);
+/* Gives a window as floats, in the caller's array where possible and otherwise in the scratch;
+ * `at` is NULL if memory is short. */
 fm_floats fm_plane_floats(const fm_plane *plane, fm_rect window, fm_scratch *scratch);
 
 /* Writes H for a window whose width is a multiple of FM_DOUBLE_LANES. False if memory is short. */

@@ -116,7 +116,6 @@ fm_status fm_export_finish(fm_export *it, fm_status status);
 
 /* Moves to the image's next object that the format can hold. */
 bool fm_export_next(const fm_export *it, const fm_export_image *image, fm_export_object *object);
-bool fm_export_can_hold(const fm_export *it, uint8_t flags);
 
 /* Writes the member "attributes" to `json`, if the object has any. */
 void fm_export_write_attributes(fm_export *it, size_t object);

@@ -30,7 +30,7 @@ static const fm_oddity COUNTS = {
 static const fm_oddity HOLES = {"lost-holes", "holes in masks, which polygons cannot hold",
                                 "they were filled"};
 
-bool fm_export_can_hold(const fm_export *it, uint8_t flags)
+static bool can_hold(const fm_export *it, uint8_t flags)
 {
     const unsigned holds = it->writer->holds;
     if ((flags & FM_OBJECT_POINT) && !(holds & FM_HOLDS_POINTS) &&
@@ -59,7 +59,7 @@ static bool advance(const fm_export *it, const fm_export_image *image, fm_export
 bool fm_export_next(const fm_export *it, const fm_export_image *image, fm_export_object *object)
 {
     while (advance(it, image, object)) {
-        if (fm_export_can_hold(it, object->row.flags))
+        if (can_hold(it, object->row.flags))
             return true;
     }
     return false;
@@ -89,7 +89,7 @@ static void count_losses(fm_export *it, const fm_export_image *image,
                          const fm_export_object *object)
 {
     const fm_object *row = &object->row;
-    if (!fm_export_can_hold(it, row->flags)) {
+    if (!can_hold(it, row->flags)) {
         fm_export_lose(it, row->flags & FM_OBJECT_POINT ? &POINTS : &CROWDS_DROPPED, image);
         return;
     }

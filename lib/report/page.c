@@ -71,8 +71,9 @@ static void put_notes(const fm_context *context, fm_buffer *out)
     fm_buffer_put(out, "</ul>\n");
 }
 
-void fm_page_write(const fm_context *context, const fm_document *document, const char *title,
-                   fm_buffer *out)
+/* Appends the whole page, with the context's notes at its end. */
+static void write_page(const fm_context *context, const fm_document *document, const char *title,
+                       fm_buffer *out)
 {
     fm_buffer_put(out, head);
     put_element(out, "title", title);
@@ -144,7 +145,7 @@ fm_status fm_page_publish(const fm_context *context, const fm_document *document
     if (!folder || !*folder)
         return fm_fail(err, FM_ERROR_ARGUMENT, "the report needs a folder");
     fm_buffer page = {0};
-    fm_page_write(context, document, title, &page);
+    write_page(context, document, title, &page);
     publisher files = {.context = context, .folder = folder};
     const fm_status status = save_all(&files, document, &page, json, err);
     fm_buffer_release(&files.path);

@@ -4,10 +4,6 @@
 
 #include "report/document.h"
 
-/* Appends the whole page, with the context's notes at its end. */
-void fm_page_write(const fm_context *context, const fm_document *document, const char *title,
-                   fm_buffer *out);
-
 /* Writes tables/NAME.{csv,md,tex} for each table, plots/NAME.svg for each plot, results.json with
  * the `json` text, and last the page, report.html. */
 fm_status fm_page_publish(const fm_context *context, const fm_document *document, const char *title,
