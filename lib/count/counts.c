@@ -2,6 +2,7 @@
 
 #include "base/options.h"
 #include "dataset/caps.h"
+#include "dataset/lookup.h"
 
 static const fm_count_options count_defaults = {.conf = 0.25, .min_frames = 1};
 
@@ -196,6 +197,10 @@ static fm_status count(const fm_counting *counting, fm_dataset *videos)
         return fm_fail(counting->err, FM_ERROR_INPUT,
                        "--min-frames is for tracks, and none are being counted; leave it out, or "
                        "give predictions with track ids");
+    if (!by_video && !options->per_frame && fm_dataset_has_format(counting->predictions, "mot"))
+        return fm_refuse(counting->err, fm_dataset_place(counting->predictions),
+                         "the rows have no track ids, so a fruit would count again in every frame; "
+                         "run a tracker first, or give --per-frame");
 
     FM_TRY(set_rules(counting));
     FM_TRY(name_classes(counting));

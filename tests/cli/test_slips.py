@@ -155,3 +155,9 @@ def test_numbered_photos_join_a_manifest(cli):
     got = cli.json("count", found, "--manifest", manifest)
     assert [tree["count"] for tree in got["trees"]] == [1, 1, 0]
     assert "image-stems" in notes(got)
+
+
+def test_frames_without_tracks_are_not_added_up(cli):
+    rows = save("det.txt", "".join(f"{frame},-1,10,10,20,20,.9,-1,-1,-1\n" for frame in (1, 2)))
+    assert "no track ids" in cli.refusal("count", rows)
+    assert cli.json("count", rows, "--per-frame")["total"] == 2
