@@ -14,8 +14,8 @@ import fruitmetrics as fm, json, sys
 result = fm.evaluate(*sys.argv[1:])
 print(json.dumps([fm.__version__, result.ap, open("/proc/self/maps").read()]))
 """
-# What every manylinux system has.
-EVERYWHERE = re.compile(r"(ld-linux|libc\.|libm\.|libdl\.|libpthread\.|libz\.|libexpat\.)")
+# What Python itself needs.
+EVERYWHERE = re.compile(r"(ld-linux|libc\.|libm\.|libdl\.|libpthread\.|libz\.)")
 
 
 def built(root, pattern):

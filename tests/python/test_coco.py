@@ -17,6 +17,7 @@ def api(package):
     return SimpleNamespace(COCO=coco.COCO, COCOeval=cocoeval.COCOeval, mask=mask)
 
 
+pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning:pycocotools")
 OURS, THEIRS = api("fruitmetrics"), api("pycocotools")
 
 

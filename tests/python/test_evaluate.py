@@ -192,8 +192,8 @@ def test_returned_arrays_keep_their_owner_alive(scene):
 
 
 def test_a_signal_stops_a_long_call():
-    """Uninterrupted, these resamples would take minutes."""
-    images = np.arange(100_000)
+    """Uninterrupted, these resamples would take a minute or more."""
+    images = np.arange(30_000)
     boxes = np.tile([0, 0, 1, 1], (len(images), 1))
     sides = (
         fm.Dataset.from_arrays(images, boxes),
@@ -206,7 +206,7 @@ def test_a_signal_stops_a_long_call():
         signal.setitimer(signal.ITIMER_REAL, 0.1)
         with pytest.raises(KeyboardInterrupt):
             fm.compare(result, resamples=1_000_000)
-        assert time.process_time() - start < 20
+        assert time.process_time() - start < 10, "it ran to its end"
     finally:
         signal.signal(signal.SIGALRM, previous)
 

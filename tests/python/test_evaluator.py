@@ -194,7 +194,8 @@ def test_tensors_of_any_type(scene, bits, expected):
 @pytest.mark.parametrize(("kind", "match"), [("bbox", "box"), ("segm", "mask")])
 def test_torchmetrics_agrees(scene, kind, match):
     torch = pytest.importorskip("torch")
-    peer = pytest.importorskip("torchmetrics.detection").MeanAveragePrecision("xywh", kind)
+    exact = np.linspace(0.5, 0.95, 10).tolist(), np.linspace(0, 1, 101).tolist()  # Not float32.
+    peer = pytest.importorskip("torchmetrics.detection").MeanAveragePrecision("xywh", kind, *exact)
     preds, targets = tensors(torch, painted(scene.preds)), tensors(torch, painted(scene.targets))
     order = sorted(range(23), key=lambda i: targets[i]["image_id"])
     peer.update([preds[i] for i in order], [targets[i] for i in order])

@@ -30,9 +30,10 @@ def is_tensor(values: object) -> bool:
 def as_array(values: ArrayLike) -> Array:
     """An array in host memory, which shares the caller's where it can."""
     if is_tensor(values):
-        if str(values.dtype) == "torch.bfloat16":
-            values = values.float()
-        values = values.numpy(force=True)
+        try:
+            values = values.numpy(force=True)
+        except TypeError:  # NumPy has no bfloat16.
+            values = values.float().numpy(force=True)
     elif hasattr(values, "__cuda_array_interface__"):
         values = values.get()
     return np.asarray(values)
@@ -40,6 +41,8 @@ def as_array(values: ArrayLike) -> Array:
 
 def numbers(values: ArrayLike, name: str) -> Array:
     """An array of a type that C reads."""
+    if type(values) is np.ndarray and values.dtype in TYPES:
+        return values
     try:
         array = as_array(values)
         if array.dtype.kind == "O":
@@ -58,7 +61,7 @@ def shaped(values: ArrayLike, name: str, rows: int | None = None, width: int = 0
     """Numbers in `rows` rows, if that is given, of `width` each, or in one column for 0."""
     array = numbers(values, name)
     tail = (width,) if width else ()
-    if array.size == 0 and len(array) in (0, 1):
+    if array.size == 0 and len(array) <= 1:
         array = array.reshape(0, *tail)
     elif not width and array.shape[1:] == (1,):
         array = array[:, 0]

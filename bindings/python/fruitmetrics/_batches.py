@@ -33,7 +33,7 @@ _FILLERS = {"area": np.nan, "iscrowd": 0, "ignore": 0, "difficult": 0}
 
 def as_entry(image: Any, box_format: str) -> Entry:
     """A dict as it is, or one for the Results of Ultralytics."""
-    if isinstance(image, Mapping):
+    if isinstance(image, (dict, Mapping)):  # The first is much quicker to test.
         return image
     found: Any = getattr(image, "boxes", None)
     if not hasattr(found, "xyxy"):
@@ -68,19 +68,24 @@ def image_ids(preds: Sequence[Entry], targets: Sequence[Entry]) -> list[int | st
     return known or None
 
 
-def _join_alike(parts: list[Any], counts: list[int], width: int) -> Any:
-    """Joins arrays or tensors in one step, if they are as they should be.
+def _join_alike(parts: list[Any]) -> Any:
+    """Joins arrays or tensors in one step, or gives None.
 
     Tensors are joined where they lie, so a GPU is waited for once and not once an image.
     """
-    tail = (width,) if width else ()
     try:
-        if [part.shape for part in parts] != [(count, *tail) for count in counts]:
-            return None
         join = sys.modules["torch"].cat if is_tensor(parts[0]) else np.concatenate
         return join(parts)
-    except (AttributeError, TypeError, RuntimeError):  # Lists, or a mixture of kinds.
+    except (TypeError, ValueError, RuntimeError):  # A mixture of kinds or shapes.
         return None
+
+
+def _shapes_of(parts: list[Any]) -> list[Any]:
+    """Empty unless all are arrays or tensors."""
+    try:
+        return [part.shape for part in parts]
+    except AttributeError:
+        return []
 
 
 class Side:
@@ -105,8 +110,10 @@ class Side:
         return dataset
 
     def _arrays(self, start: int, ids: Sequence[int | str]) -> Arrays:
-        entries = self._entries[start : start + len(ids)]
-        counts = [self._count(start + index, entry) for index, entry in enumerate(entries)]
+        geometry = self._parts(self._geometry, start, len(ids))
+        shapes = _shapes_of(geometry)
+        sizes = shapes or [self._size(start + i, part) for i, part in enumerate(geometry)]
+        counts = [size[0] if size[-1] else 0 for size in sizes]
         arrays = Arrays(sum(counts), len(ids))
         arrays.point("offsets", np.array([0, *itertools.accumulate(counts)]))
         if isinstance(ids[0], str):
@@ -115,26 +122,40 @@ class Side:
             arrays.point("image_ids", numbers(ids, "image_id"))
 
         if self._geometry == "masks":
-            _set_masks(arrays, entries[0]["masks"])
+            _set_masks(arrays, geometry[0])
         else:
             arrays.struct.layout, width = layout_of(self._box_format)
-            arrays.point("boxes", self._join(start, self._geometry, counts, width))
-        for key, field in _FIELDS.items():
-            if key in self._keys and arrays.struct.count > 0:
-                arrays.point(field, self._join(start, key, counts))
+            regular = shapes == [(count, width) for count in counts]
+            arrays.point(
+                "boxes", self._join(self._geometry, start, geometry, regular, counts, width)
+            )
+        columns = [(count,) for count in counts]
+        for key, field in _FIELDS.items() if any(counts) else ():
+            if key in self._keys:
+                parts = self._parts(key, start, len(ids))
+                regular = _shapes_of(parts) == columns
+                arrays.point(field, self._join(key, start, parts, regular, counts))
         return arrays
 
-    def _count(self, position: int, entry: Entry) -> int:
-        rows = entry.get(self._geometry)
-        if rows is None:
-            raise ArgumentError(f"{self._name}[{position}] has no `{self._geometry}`")
-        shape = getattr(rows, "shape", None) or (len(rows),)
-        return 0 if shape[-1] == 0 else int(shape[0])
+    def _parts(self, key: str, start: int, count: int) -> list[Any]:
+        return [entry.get(key) for entry in self._entries[start : start + count]]
 
-    def _join(self, start: int, key: str, counts: list[int], width: int = 0) -> Array:
-        parts = [entry.get(key) for entry in self._entries[start : start + len(counts)]]
-        joined = _join_alike(parts, counts, width)
-        if joined is not None:
+    def _size(self, position: int, geometry: Any) -> Any:
+        if geometry is None:
+            raise ArgumentError(f"{self._name}[{position}] has no `{self._geometry}`")
+        return getattr(geometry, "shape", None) or (len(geometry),)
+
+    def _join(
+        self,
+        key: str,
+        start: int,
+        parts: list[Any],
+        regular: bool,
+        counts: list[int],
+        width: int = 0,
+    ) -> Array:
+        """Parts that are not `regular`, as arrays of the right shape are, go one by one."""
+        if regular and (joined := _join_alike(parts)) is not None:
             return numbers(joined, key)
         checked = []
         for position, (part, count) in enumerate(zip(parts, counts), start):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
@@ -14,6 +15,7 @@ from ._session import Session
 from .errors import ArgumentError
 
 
+@functools.lru_cache(maxsize=32)
 def layout_of(box_format: str, name: str = "box_format") -> tuple[int, int]:
     """The fm_box_layout, and how many numbers a row of it has."""
     return member("fm_box_layout", box_format, name), 2 if box_format.lower() == "xy" else 4

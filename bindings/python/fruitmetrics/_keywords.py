@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+import functools
 import operator
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -85,6 +86,15 @@ def options_of(struct: str, **values: Any) -> Any:
     return options
 
 
+@functools.cache
+def _plain_fields(struct: str) -> list[str]:
+    return [
+        field
+        for field, spelled in fields_of(struct).items()
+        if field != "size" and not spelled.endswith("*") and not field.endswith("_count")
+    ]
+
+
 class Keywords:
     """The keyword arguments of one call. A value of None stands for the default."""
 
@@ -109,12 +119,11 @@ class Keywords:
         """Those that have been accepted so far."""
         return {name: value for name, value in self._given.items() if name in self._known}
 
-    def fill(self, options: Any, without: Iterable[str] = (), prefix: str = "") -> Any:
+    def fill(self, options: Any, without: Iterable[str] = ()) -> Any:
         """Sets each field that has a keyword. Pointers and their counts are left to the caller."""
-        for field, spelled in fields_of(type(options).__name__).items():
-            plain = field != "size" and not spelled.endswith("*") and not field.endswith("_count")
-            if plain and field not in without and (value := self.take(prefix + field)) is not None:
-                set_field(options, field, value, prefix + field)
+        for field in _plain_fields(type(options).__name__):
+            if field not in without and (value := self.take(field)) is not None:
+                set_field(options, field, value)
         return options
 
     def options(self, struct: str, without: Iterable[str] = ()) -> Any:

@@ -23,14 +23,20 @@ _FLOAT32, _FLOAT64 = np.dtype(np.float32), np.dtype(np.float64)
 _BRIEF = 1 << 20  # Fewer pairs than this take no time, and go without a session's Ctrl-C.
 
 
-def _floats(width: int, **named: ArrayLike) -> list[Array]:
-    """Packed rows, all of one type."""
-    arrays = [shaped(values, name, None, width) for name, values in named.items()]
-    dtype = _FLOAT32 if all(array.dtype == _FLOAT32 for array in arrays) else _FLOAT64
-    return [
-        array if array.dtype == dtype and array.flags.carray else np.array(array, dtype, order="C")
-        for array in arrays
-    ]
+def _is_ready(array: ArrayLike, dtype: Any, width: int) -> bool:
+    plain = type(array) is np.ndarray and array.dtype is dtype
+    return plain and array.shape[1:] == (width,) and array.flags.carray
+
+
+def _floats(width: int, a: ArrayLike, b: ArrayLike) -> tuple[Array, Array]:
+    """Packed rows, both of one type."""
+    dtype = getattr(a, "dtype", None)
+    is_float = dtype is _FLOAT64 or dtype is _FLOAT32
+    if is_float and _is_ready(a, dtype, width) and _is_ready(b, dtype, width):
+        return a, b
+    a, b = shaped(a, "a", None, width), shaped(b, "b", None, width)
+    dtype = _FLOAT32 if a.dtype == b.dtype == _FLOAT32 else _FLOAT64
+    return np.require(a, dtype, ("C", "A")), np.require(b, dtype, ("C", "A"))
 
 
 def _matrix(
@@ -42,7 +48,7 @@ def _matrix(
     **options: Any,
 ) -> Array:
     layout, width = layout_of(box_format)
-    a, b = _floats(width, a=a, b=b)
+    a, b = _floats(width, a, b)
     out = np.empty((len(a), len(b)), a.dtype)
     inputs = (TYPES[a.dtype], layout, address(a), len(a), address(b), len(b))
     if options or out.size > _BRIEF:
@@ -93,7 +99,7 @@ class _Batch:
         joined = [
             np.concatenate([one for one in side if len(one)] or [np.empty(0)]) for side in sides
         ]
-        self._boxes = _floats(width, a=joined[0], b=joined[1])
+        self._boxes = _floats(width, joined[0], joined[1])
         self.dtype = self._boxes[0].dtype
 
         boxes = [c.fm_boxes(address(side), len(side), layout) for side in self._boxes]
@@ -183,7 +189,8 @@ def match_centers(
 
 def _convert(function: Any, boxes: ArrayLike, box_format: str, to: str, *how: Any) -> Array:
     (layout, width), (new_layout, new_width) = layout_of(box_format), layout_of(to, "to")
-    (rows,) = _floats(width, boxes=boxes)
+    rows = shaped(boxes, "boxes", None, width)
+    rows = np.require(rows, _FLOAT32 if rows.dtype == _FLOAT32 else _FLOAT64, ("C", "A"))
     out = np.empty((len(rows), new_width), rows.dtype)
     given = c.fm_boxes(address(rows), len(rows), layout)
     call(function, TYPES[rows.dtype], given, *how, new_layout, address(out))
