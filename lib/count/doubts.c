@@ -107,8 +107,8 @@ static fm_status doubt_blocks(fm_context *context, const fm_yield *yield, fm_err
 /* ---- What the trees bear */
 
 /* n random trees all miss a given share of the orchard with probability (1 - share)^n. */
-static fm_status doubt_range(fm_context *context, const fm_yield *yield, const fm_model *model,
-                             fm_error *err)
+static fm_status doubt_range(fm_context *context, const fm_yield *yield,
+                             const fm_yield_model *model, fm_error *err)
 {
     double least = INFINITY, most = 0, lighter = 0, heavier = 0;
     for (size_t i = 0; i < model->count; i++) {
@@ -130,7 +130,7 @@ static fm_status doubt_range(fm_context *context, const fm_yield *yield, const f
                                100 * outside, least, most);
 }
 
-static fm_status doubt_pairs(fm_context *context, const fm_model *model,
+static fm_status doubt_pairs(fm_context *context, const fm_yield_model *model,
                              const fm_calibration *calibration, fm_error *err)
 {
     const double n = (double)model->count;
@@ -149,7 +149,7 @@ static fm_status doubt_pairs(fm_context *context, const fm_model *model,
     return FM_OK;
 }
 
-static fm_status doubt_line(fm_context *context, const fm_model *model, fm_error *err)
+static fm_status doubt_line(fm_context *context, const fm_yield_model *model, fm_error *err)
 {
     const fm_moments *moments = &model->fit.moments;
     if (memcmp(model->x, model->y, model->count * sizeof *model->x) == 0)
@@ -164,10 +164,10 @@ static fm_status doubt_line(fm_context *context, const fm_model *model, fm_error
     return FM_OK;
 }
 
-static fm_status doubt_size(fm_context *context, const fm_yield *yield, const fm_model *model,
+static fm_status doubt_size(fm_context *context, const fm_yield *yield, const fm_yield_model *model,
                             fm_error *err)
 {
-    const fm_model *weighed = &yield->models[FM_KG];
+    const fm_yield_model *weighed = &yield->models[FM_KG];
     if (weighed->count > 0 && !weighed->fitted && yield->options.fruit_weight == 0)
         FM_TRY(fm_context_add_note(context, err, "few-weighed",
                                    "there is no mass from %zu weighed tree%s; weigh at least %d "
@@ -188,7 +188,7 @@ static fm_status doubt_size(fm_context *context, const fm_yield *yield, const fm
 fm_status fm_yield_note_doubts(fm_context *context, const fm_yield *yield,
                                const fm_calibration *calibration, fm_error *err)
 {
-    const fm_model *model = &yield->models[fm_yield_quantity(yield)];
+    const fm_yield_model *model = &yield->models[fm_yield_quantity(yield)];
     if (yield->own_sample) {
         FM_TRY(doubt_rows(context, yield, err));
         FM_TRY(doubt_blocks(context, yield, err));

@@ -10,7 +10,7 @@ static const fm_estimate unknown = {NAN, {NAN, NAN}};
 /* ---- Fitting */
 
 static fm_status gather_pairs(const fm_calibration *calibration, fm_quantity quantity,
-                              fm_model *model, fm_error *err)
+                              fm_yield_model *model, fm_error *err)
 {
     const size_t most = calibration->machine.count;
     model->x = fm_alloc(most, 4 * sizeof *model->x);
@@ -29,12 +29,12 @@ static fm_status gather_pairs(const fm_calibration *calibration, fm_quantity qua
     return FM_OK;
 }
 
-static double *scratch_of(const fm_model *model)
+static double *scratch_of(const fm_yield_model *model)
 {
     return model->y + model->count;
 }
 
-static void fit_model(fm_model *model, const fm_yield_options *options)
+static void fit_model(fm_yield_model *model, const fm_yield_options *options)
 {
     model->fit = fm_fit_of(options->method, model->x, model->y, model->count);
     model->fitted = model->count >= FM_LEAST_SAMPLE && fm_fit_is_defined(&model->fit);
@@ -47,7 +47,7 @@ static fm_status require_fit(const fm_yield *yield, const fm_calibration *calibr
                              fm_error *err)
 {
     const bool only_weighed = yield->models[FM_FRUIT].count == 0 && yield->models[FM_KG].count > 0;
-    const fm_model *model = &yield->models[only_weighed ? FM_KG : FM_FRUIT];
+    const fm_yield_model *model = &yield->models[only_weighed ? FM_KG : FM_FRUIT];
     const fm_place place = {calibration->hand.file, 0};
     if (model->count < FM_LEAST_SAMPLE)
         return fm_refuse(err, place,
@@ -130,7 +130,7 @@ static fm_estimate total_by(const fm_yield *yield, const fm_fit *fit)
 }
 
 /* Trees that were not counted by hand. They cannot bear less than nothing. */
-static fm_estimate estimate_others(const fm_model *model, size_t trees, double machine)
+static fm_estimate estimate_others(const fm_yield_model *model, size_t trees, double machine)
 {
     if (trees == 0)
         return (fm_estimate){0};
@@ -146,7 +146,7 @@ static fm_estimate estimate_others(const fm_model *model, size_t trees, double m
 static fm_estimate estimate_quantity(const fm_yield *yield, const fm_portion *portion,
                                      fm_quantity quantity)
 {
-    const fm_model *model = &yield->models[quantity];
+    const fm_yield_model *model = &yield->models[quantity];
     if (!model->fitted)
         return unknown;
     if (portion->trees == yield->whole.trees && portion->trees > 1)
@@ -176,7 +176,7 @@ static fm_estimate estimate_kg(const fm_yield *yield, const fm_portion *portion,
     return (fm_estimate){kg, {kg - below, kg + above}};
 }
 
-static fm_count_errors left_out_errors(const fm_model *model)
+static fm_count_errors left_out_errors(const fm_yield_model *model)
 {
     double *predicted = scratch_of(model);
     for (size_t i = 0; i < model->count; i++)
@@ -195,7 +195,7 @@ static fm_estimate factor_of(const fm_yield *yield, const fm_fit *factor)
 
 static fm_yield_summary summarize(const fm_yield *yield)
 {
-    const fm_model *fruit = &yield->models[FM_FRUIT];
+    const fm_yield_model *fruit = &yield->models[FM_FRUIT];
     const fm_fit line = fm_fit_of(FM_YIELD_REGRESSION, fruit->x, fruit->y, fruit->count);
     const fm_fit factor = fm_fit_of(FM_YIELD_FACTOR, fruit->x, fruit->y, fruit->count);
     const fm_estimate total = fruit->fitted ? total_by(yield, &fruit->fit) : unknown;

@@ -8,7 +8,7 @@
 enum { FM_LEAST_SAMPLE = 3 };
 
 /* The fruit, or the kilograms, of the calibration's trees against their machine counts. */
-typedef struct fm_model {
+typedef struct fm_yield_model {
     size_t count;
     double *x, *y;  /* `x` holds the memory of both, and room to work in. */
     uint32_t *tree; /* Each pair's index in the calibration. */
@@ -16,7 +16,7 @@ typedef struct fm_model {
     fm_fit fit;
     fm_log_fit log_fit;
     double t, log_t; /* The quantiles of the two fits' intervals. */
-} fm_model;
+} fm_yield_model;
 
 /* What a tree, row or block is made of, as far as one quantity goes. */
 typedef struct fm_share {
@@ -35,7 +35,7 @@ struct fm_yield {
     fm_trees trees;
     fm_yield_options options; /* Without its text. */
     bool own_sample;          /* The calibration's trees are among `trees`. */
-    fm_model models[FM_QUANTITIES];
+    fm_yield_model models[FM_QUANTITIES];
     fm_portion whole;
     fm_portion *portions[FM_UNIT_BLOCK + 1];
     fm_yield_summary summary;

@@ -2,14 +2,14 @@
  * only in what its ids mean. */
 #include "format/coco.h"
 
-static bool is_empty_list(const fm_sample *sample)
+static bool is_empty_list(const fm_file_sample *sample)
 {
     const fm_span text = fm_span_trim(sample->bytes);
     return sample->whole && text.length >= 2 && text.at[text.length - 1] == ']' &&
            fm_span_trim((fm_span){text.at + 1, text.length - 2}).length == 0;
 }
 
-static fm_confidence recognize_coco(const fm_sample *sample)
+static fm_confidence recognize_coco(const fm_file_sample *sample)
 {
     const bool list = fm_sample_opens_with(sample, '[');
     if (!list && !fm_sample_opens_with(sample, '{'))
@@ -60,7 +60,7 @@ const fm_format fm_format_coco = {
 
 /* Its files are read as COCO results, and the truth shows what their ids mean; naming this format
  * settles it where the truth does not. */
-static fm_confidence recognize_ultralytics(const fm_sample *sample)
+static fm_confidence recognize_ultralytics(const fm_file_sample *sample)
 {
     (void)sample;
     return FM_FOREIGN;

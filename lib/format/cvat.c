@@ -17,7 +17,7 @@ typedef struct shape {
     fm_object object;
 } shape;
 
-static fm_confidence recognize(const fm_sample *sample)
+static fm_confidence recognize(const fm_file_sample *sample)
 {
     const bool marked = fm_span_find(sample->bytes, "<meta>") ||
                         fm_span_find(sample->bytes, "<image ") ||

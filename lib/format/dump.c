@@ -33,14 +33,14 @@ static void read_image(fm_dump *dump, frame *read)
         read->image = fm_coco_read_id(&dump->json, &dump->image);
 }
 
-static uint64_t *offset_of_list(fm_dump_lists *lists, fm_role role)
+static uint64_t *offset_of_list(fm_dump_lists *lists, fm_dump_role role)
 {
     if (role == FM_ROLE_ALL_BOXES || role == FM_ROLE_ALL_SCORES)
         return role == FM_ROLE_ALL_BOXES ? &lists->boxes : &lists->scores;
     return role == FM_ROLE_ALL_CLASSES ? &lists->classes : &lists->masks;
 }
 
-static void read_frame_value(fm_dump *dump, frame *read, fm_role role)
+static void read_frame_value(fm_dump *dump, frame *read, fm_dump_role role)
 {
     fm_json *json = &dump->json;
     const char first = fm_json_peek(json);

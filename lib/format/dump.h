@@ -12,7 +12,7 @@
 
 #include "format/coco.h"
 
-typedef enum fm_role {
+typedef enum fm_dump_role {
     /* In a detection. The first four are the numbers of its box, in the dialect's layout; with the
      * next four they are the corners of an oriented one. */
     FM_ROLE_BOX_1,
@@ -46,13 +46,13 @@ typedef enum fm_role {
     FM_ROLE_ALL_MASKS,
 
     FM_ROLE_NONE
-} fm_role;
+} fm_dump_role;
 
 enum { FM_DIALECT_KEYS = 20, FM_DUMP_NUMBERS = FM_ROLE_SCORE + 1 };
 
 typedef struct fm_dump_key {
     const char *name;
-    fm_role role;
+    fm_dump_role role;
 } fm_dump_key;
 
 typedef struct fm_dialect {
@@ -75,7 +75,7 @@ typedef struct fm_dump {
     fm_coco_shape_room room;
 } fm_dump;
 
-static inline fm_role fm_role_of(const fm_dump_key *keys, fm_json_member member)
+static inline fm_dump_role fm_role_of(const fm_dump_key *keys, fm_json_member member)
 {
     return member.key == FM_JSON_OTHER ? FM_ROLE_NONE : keys[member.key].role;
 }

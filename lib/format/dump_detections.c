@@ -74,7 +74,7 @@ static void read_tag(fm_dump *dump, detection *read)
 static void read_value(fm_dump *dump, detection *read, fm_json_member member)
 {
     fm_json *json = &dump->json;
-    const fm_role role = fm_role_of(dump->dialect->detection, member);
+    const fm_dump_role role = fm_role_of(dump->dialect->detection, member);
     if (role <= FM_ROLE_SCORE) {
         read->numbers[role] = fm_json_finite_or_nan(json);
     } else if (role == FM_ROLE_CLASS_ID) {

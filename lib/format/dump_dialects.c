@@ -14,7 +14,8 @@
     .release_scratch = fm_dump_release
 
 /* `names` has spaces between. */
-static fm_confidence if_it_has(const fm_sample *sample, const char *names, fm_confidence confidence)
+static fm_confidence if_it_has(const fm_file_sample *sample, const char *names,
+                               fm_confidence confidence)
 {
     if (!fm_sample_opens_with(sample, '[') && !fm_sample_opens_with(sample, '{'))
         return FM_FOREIGN;
@@ -48,7 +49,7 @@ static const fm_dialect ultralytics = {
     .traits = FM_TRAIT_CLASS_INDICES,
 };
 
-static fm_confidence recognize_ultralytics(const fm_sample *sample)
+static fm_confidence recognize_ultralytics(const fm_file_sample *sample)
 {
     return if_it_has(sample, "box x1 y1", FM_LIKELY);
 }
@@ -101,7 +102,7 @@ static const fm_dialect darknet = {
     .traits = FM_TRAIT_CLASS_INDICES,
 };
 
-static fm_confidence recognize_darknet(const fm_sample *sample)
+static fm_confidence recognize_darknet(const fm_file_sample *sample)
 {
     return if_it_has(sample, "frame_id objects", FM_CERTAIN);
 }
@@ -138,7 +139,7 @@ static const fm_dialect roboflow = {
 };
 
 /* Label Studio's tasks have "predictions" too. */
-static fm_confidence recognize_roboflow(const fm_sample *sample)
+static fm_confidence recognize_roboflow(const fm_file_sample *sample)
 {
     const bool listed = fm_sample_member(sample, "predictions") == '[';
     return listed ? if_it_has(sample, "width",
@@ -167,7 +168,7 @@ static const fm_dialect hugging_face = {
     .layout = FM_LAYOUT_XYXY,
 };
 
-static fm_confidence recognize_hugging_face(const fm_sample *sample)
+static fm_confidence recognize_hugging_face(const fm_file_sample *sample)
 {
     return if_it_has(sample, "box xmin ymin", FM_LIKELY);
 }
@@ -193,7 +194,7 @@ static const fm_dialect mmdetection = {
 };
 
 /* Its boxes come last, and in a long file beyond the sample. */
-static fm_confidence recognize_mmdetection(const fm_sample *sample)
+static fm_confidence recognize_mmdetection(const fm_file_sample *sample)
 {
     if (fm_sample_member(sample, "bboxes") == '[')
         return if_it_has(sample, "bboxes", FM_LIKELY);
@@ -220,7 +221,7 @@ static const fm_dialect torchvision = {
     .layout = FM_LAYOUT_XYXY,
 };
 
-static fm_confidence recognize_torchvision(const fm_sample *sample)
+static fm_confidence recognize_torchvision(const fm_file_sample *sample)
 {
     return fm_sample_member(sample, "boxes") == '[' ? if_it_has(sample, "boxes", FM_LIKELY)
                                                     : FM_FOREIGN;
@@ -251,7 +252,7 @@ static const fm_dialect createml = {
     .layout = FM_LAYOUT_CXCYWH,
 };
 
-static fm_confidence recognize_createml(const fm_sample *sample)
+static fm_confidence recognize_createml(const fm_file_sample *sample)
 {
     if (fm_sample_member(sample, "coordinates") == '{')
         return if_it_has(sample, "label", FM_LIKELY);
@@ -279,7 +280,7 @@ static const fm_dialect supervisely = {
                   {"description", FM_ROLE_ATTRIBUTE}},
 };
 
-static fm_confidence recognize_supervisely(const fm_sample *sample)
+static fm_confidence recognize_supervisely(const fm_file_sample *sample)
 {
     return if_it_has(sample, "tags size objects", FM_LIKELY);
 }
@@ -300,7 +301,7 @@ static const fm_dialect circles = {
                   {"label", FM_ROLE_CLASS_NAME}},
 };
 
-static fm_confidence recognize_circles(const fm_sample *sample)
+static fm_confidence recognize_circles(const fm_file_sample *sample)
 {
     return if_it_has(sample, "cx cy r", FM_LIKELY);
 }

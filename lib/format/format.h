@@ -19,12 +19,12 @@ enum {
 };
 
 /* The start of a file. Text is in UTF-8, without a byte-order mark. */
-typedef struct fm_sample {
+typedef struct fm_file_sample {
     const fm_load_options *options;
     fm_span path;
     fm_span bytes; /* Never empty, nor only white space. */
     bool whole;    /* Nothing follows. */
-} fm_sample;
+} fm_file_sample;
 
 /* The surest format reads the file. Every format is asked, whatever the file's extension. */
 typedef enum fm_confidence {
@@ -72,7 +72,7 @@ typedef struct fm_format {
     bool binary;  /* Not text: its bytes are never decoded. Pictures yield to text in a folder. */
     bool streams; /* See fm_input.bytes. */
 
-    fm_confidence (*recognize)(const fm_sample *sample);
+    fm_confidence (*recognize)(const fm_file_sample *sample);
 
     /* Only a format that reads .txt files is given empty ones; the loader refuses the others.
      * Appends to a dataset that may hold earlier files, and is thrown away after a failure.

@@ -20,7 +20,7 @@ typedef struct map_scratch {
 } map_scratch;
 
 /* A picture in colour is more likely a photograph that lies beside the predictions. */
-static fm_confidence recognize(const fm_sample *sample)
+static fm_confidence recognize(const fm_file_sample *sample)
 {
     const fm_span head = sample->bytes;
     if (!sample->options->heatmap)

@@ -1,16 +1,16 @@
 #include "format/json_common.h"
 
-static fm_span sample_from(const fm_sample *sample, const char *at)
+static fm_span sample_from(const fm_file_sample *sample, const char *at)
 {
     return fm_span_trim((fm_span){at, (size_t)(sample->bytes.at + sample->bytes.length - at)});
 }
 
-bool fm_sample_opens_with(const fm_sample *sample, char bracket)
+bool fm_sample_opens_with(const fm_file_sample *sample, char bracket)
 {
     return *sample_from(sample, sample->bytes.at).at == bracket;
 }
 
-char fm_sample_member(const fm_sample *sample, const char *name)
+char fm_sample_member(const fm_file_sample *sample, const char *name)
 {
     char quoted[64];
     const size_t length = fm_snprintf(quoted, sizeof quoted, "\"%s\"", name);

@@ -8,10 +8,10 @@
 /* ---- Recognising. A sample may be cut short anywhere, so it is searched and not parsed. */
 
 /* Whether it begins with this bracket. */
-bool fm_sample_opens_with(const fm_sample *sample, char bracket);
+bool fm_sample_opens_with(const fm_file_sample *sample, char bracket);
 
 /* The first byte of the value of the first member with this name, at any depth; 0 if none. */
-char fm_sample_member(const fm_sample *sample, const char *name);
+char fm_sample_member(const fm_file_sample *sample, const char *name);
 
 /* Makes text outlast the reader's next call, by copying it to `room`. */
 fm_span fm_json_hold_text(fm_json *json, fm_buffer *room, fm_span text);

@@ -31,7 +31,7 @@ typedef struct opinion {
     double score;
 } opinion;
 
-static fm_confidence recognize(const fm_sample *sample)
+static fm_confidence recognize(const fm_file_sample *sample)
 {
     if (fm_sample_member(sample, "from_name") || fm_sample_member(sample, "original_width") ||
         fm_sample_member(sample, "was_cancelled"))

@@ -12,17 +12,17 @@ static const fm_oddity STALE_PATH = {"stale-image-path",
 
 static const struct {
     const char *name;
-    fm_mark_kind kind;
+    fm_labelme_mark_kind kind;
 } SHAPE_TYPES[] = {
-    {"rectangle", FM_MARK_RECTANGLE}, {"polygon", FM_MARK_POLYGON},
-    {"circle", FM_MARK_CIRCLE},       {"point", FM_MARK_POINT},
-    {"mask", FM_MARK_MASK},           {"oriented_rectangle", FM_MARK_POLYGON},
-    {"rotation", FM_MARK_POLYGON},    {"quadrilateral", FM_MARK_POLYGON},
-    {"line", FM_MARK_LINE},           {"linestrip", FM_MARK_LINE},
-    {"points", FM_MARK_LINE},         {"cuboid", FM_MARK_LINE},
+    {"rectangle", FM_LABELME_RECTANGLE}, {"polygon", FM_LABELME_POLYGON},
+    {"circle", FM_LABELME_CIRCLE},       {"point", FM_LABELME_POINT},
+    {"mask", FM_LABELME_MASK},           {"oriented_rectangle", FM_LABELME_POLYGON},
+    {"rotation", FM_LABELME_POLYGON},    {"quadrilateral", FM_LABELME_POLYGON},
+    {"line", FM_LABELME_LINE},           {"linestrip", FM_LABELME_LINE},
+    {"points", FM_LABELME_LINE},         {"cuboid", FM_LABELME_LINE},
 };
 
-static fm_confidence recognize(const fm_sample *sample)
+static fm_confidence recognize(const fm_file_sample *sample)
 {
     if (!fm_sample_opens_with(sample, '{'))
         return FM_FOREIGN;
@@ -66,7 +66,7 @@ static void read_attributes(fm_labelme *file)
 }
 
 /* Labelme's own detector writes `{"score": 0.9, "text": "apple"}` there. */
-static void read_description(fm_labelme *file, fm_mark *mark, fm_span name)
+static void read_description(fm_labelme *file, fm_labelme_mark *mark, fm_span name)
 {
     static const char LEAD[] = "{\"score\": ";
     const uint32_t number = read_attribute(file, name);
@@ -77,10 +77,10 @@ static void read_description(fm_labelme *file, fm_mark *mark, fm_span name)
         mark->score = score;
 }
 
-static fm_mark_kind read_kind(fm_json *json)
+static fm_labelme_mark_kind read_kind(fm_json *json)
 {
     if (fm_json_null(json))
-        return FM_MARK_POLYGON;
+        return FM_LABELME_POLYGON;
     const fm_span name = fm_json_string(json);
     for (size_t i = 0; i < FM_LENGTH(SHAPE_TYPES); i++) {
         if (fm_span_alike(name, fm_span_of(SHAPE_TYPES[i].name)))
@@ -90,7 +90,7 @@ static fm_mark_kind read_kind(fm_json *json)
                    "the shape_type '%.*s' is not known; redraw it as a rectangle, polygon, circle, "
                    "point or mask",
                    FM_QUOTE(name));
-    return FM_MARK_LINE;
+    return FM_LABELME_LINE;
 }
 
 enum {
@@ -110,7 +110,7 @@ static const char *const MARK_KEYS[] = {"label", "points",     "shape_type",  "g
                                         "flags", "attributes", "description", "mask",
                                         "score", "difficult",  NULL};
 
-static void read_mark_member(fm_labelme *file, fm_mark *mark, fm_json_member member)
+static void read_mark_member(fm_labelme *file, fm_labelme_mark *mark, fm_json_member member)
 {
     fm_json *json = &file->json;
     switch (member.key) {
@@ -152,11 +152,11 @@ static void read_mark_member(fm_labelme *file, fm_mark *mark, fm_json_member mem
 static void read_mark(fm_labelme *file)
 {
     fm_json *json = &file->json;
-    fm_mark mark = {.kind = FM_MARK_POLYGON,
-                    .score = NAN,
-                    .first_number = file->numbers.count,
-                    .first_attribute = file->attributes.count,
-                    .offset = fm_json_tell(json)};
+    fm_labelme_mark mark = {.kind = FM_LABELME_POLYGON,
+                            .score = NAN,
+                            .first_number = file->numbers.count,
+                            .first_attribute = file->attributes.count,
+                            .offset = fm_json_tell(json)};
     for (fm_json_member it = fm_json_members(MARK_KEYS); fm_json_next_member(json, &it);)
         read_mark_member(file, &mark, it);
 

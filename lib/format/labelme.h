@@ -6,18 +6,18 @@
 #include "format/json_common.h"
 #include "format/json_shapes.h"
 
-typedef enum fm_mark_kind {
-    FM_MARK_POLYGON,
-    FM_MARK_RECTANGLE,
-    FM_MARK_CIRCLE,
-    FM_MARK_MASK,
-    FM_MARK_POINT,
-    FM_MARK_LINE /* Or anything else that is drawn, but is no fruit. */
-} fm_mark_kind;
+typedef enum fm_labelme_mark_kind {
+    FM_LABELME_POLYGON,
+    FM_LABELME_RECTANGLE,
+    FM_LABELME_CIRCLE,
+    FM_LABELME_MASK,
+    FM_LABELME_POINT,
+    FM_LABELME_LINE /* Or anything else that is drawn, but is no fruit. */
+} fm_labelme_mark_kind;
 
 /* Text is held as numbers of the file's `strings`. */
-typedef struct fm_mark {
-    fm_mark_kind kind;
+typedef struct fm_labelme_mark {
+    fm_labelme_mark_kind kind;
     uint32_t label, group;
     uint32_t next_in_group; /* 0 at the last. */
     bool follows;           /* It is a later part of another mark's object. */
@@ -26,13 +26,13 @@ typedef struct fm_mark {
     size_t first_number, points;
     size_t first_attribute, attributes;
     uint64_t offset, mask_offset; /* In the source. The second is 0 if there is no mask. */
-} fm_mark;
+} fm_labelme_mark;
 
 /* A thread's memory, kept from file to file. */
 typedef struct fm_labelme {
     fm_json json;
     fm_strings strings;
-    FM_VECTOR(fm_mark) marks;
+    FM_VECTOR(fm_labelme_mark) marks;
     fm_json_numbers numbers;
     FM_VECTOR(fm_attribute) attributes;
     fm_buffer image_path, picture;

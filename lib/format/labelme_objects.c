@@ -30,7 +30,7 @@ static uint64_t group_key(uint32_t label, uint32_t group)
 }
 
 /* Makes what follows a message about this mark. */
-static fm_json *at_mark(fm_labelme *file, const fm_mark *mark)
+static fm_json *at_mark(fm_labelme *file, const fm_labelme_mark *mark)
 {
     file->json.record_noun = "shape";
     file->json.record = (size_t)(mark - file->marks.at) + 1;
@@ -39,15 +39,15 @@ static fm_json *at_mark(fm_labelme *file, const fm_mark *mark)
 }
 
 /* Why the mark is no object, or NULL. */
-static const fm_oddity *reason_to_skip(const fm_labelme *file, const fm_mark *mark,
+static const fm_oddity *reason_to_skip(const fm_labelme *file, const fm_labelme_mark *mark,
                                        const fm_map *groups)
 {
     const fm_span label = text_of(file, mark->label);
     if (fm_span_is(label, "__ignore__") || fm_span_is(label, "_background_"))
         return &VOID_REGION;
-    if (mark->kind == FM_MARK_LINE || mark->points == 0)
+    if (mark->kind == FM_LABELME_LINE || mark->points == 0)
         return &fm_oddity_lines;
-    if (mark->kind == FM_MARK_POINT &&
+    if (mark->kind == FM_LABELME_POINT &&
         fm_map_get(groups, group_key(ANY_EXTENT, mark->group)) != FM_NONE)
         return &KEYPOINT;
     return NULL;
@@ -56,10 +56,10 @@ static const fm_oddity *reason_to_skip(const fm_labelme *file, const fm_mark *ma
 /* Chains the marks of each group. The map holds the latest of each. */
 static bool link_groups(fm_labelme *file, fm_map *groups)
 {
-    fm_mark *marks = file->marks.at;
+    fm_labelme_mark *marks = file->marks.at;
     bool ok = true;
     for (uint32_t i = 0; ok && i < file->marks.count; i++) {
-        if (marks[i].group != FM_NO_TEXT && marks[i].kind < FM_MARK_POINT)
+        if (marks[i].group != FM_NO_TEXT && marks[i].kind < FM_LABELME_POINT)
             ok = fm_map_put(groups, group_key(ANY_EXTENT, marks[i].group), i);
     }
     for (uint32_t i = 0; ok && i < file->marks.count; i++) {
@@ -90,7 +90,8 @@ static fm_status decode_mask(fm_labelme *file, const fm_source *png, fm_error *e
 }
 
 /* The mask is a crop whose corner is the first point, cut to whole pixels as Labelme cuts it. */
-static void push_mask(fm_labelme *file, const fm_mark *mark, fm_box corners, fm_dataset *dataset)
+static void push_mask(fm_labelme *file, const fm_labelme_mark *mark, fm_box corners,
+                      fm_dataset *dataset)
 {
     fm_json *json = &file->json;
     if (!mark->mask_offset || fabs(corners.x) > INT32_MAX || fabs(corners.y) > INT32_MAX) {
@@ -105,28 +106,28 @@ static void push_mask(fm_labelme *file, const fm_mark *mark, fm_box corners, fm_
                                                      (int32_t)corners.x, (int32_t)corners.y));
 }
 
-static void push_shape(fm_labelme *file, const fm_mark *mark, fm_dataset *dataset)
+static void push_shape(fm_labelme *file, const fm_labelme_mark *mark, fm_dataset *dataset)
 {
     fm_json *json = &file->json;
     const double *xy = file->numbers.at + mark->first_number;
-    if (mark->kind == FM_MARK_CIRCLE && mark->points != 2) {
+    if (mark->kind == FM_LABELME_CIRCLE && mark->points != 2) {
         fm_json_refuse(at_mark(file, mark), "a circle needs its centre and a point of its rim; "
                                             "draw it again");
-    } else if (mark->kind == FM_MARK_CIRCLE) {
+    } else if (mark->kind == FM_LABELME_CIRCLE) {
         const double radius = hypot(xy[2] - xy[0], xy[3] - xy[1]);
         fm_json_push_ellipse(json, dataset, (double[]){xy[0], xy[1], radius, radius, 0});
-    } else if (mark->kind == FM_MARK_MASK) {
+    } else if (mark->kind == FM_LABELME_MASK) {
         push_mask(file, mark, fm_box_around_points(xy, mark->points), dataset);
-    } else if (mark->kind == FM_MARK_RECTANGLE) {
+    } else if (mark->kind == FM_LABELME_RECTANGLE) {
         fm_json_push_turned_box(json, dataset, fm_box_around_points(xy, mark->points), 0, 0, 0);
     } else {
-        if (mark->kind == FM_MARK_POLYGON && mark->points < 3)
+        if (mark->kind == FM_LABELME_POLYGON && mark->points < 3)
             fm_json_tally(at_mark(file, mark), &dataset->oddities, &fm_oddity_thin_polygon);
         fm_json_push_polygon(json, dataset, xy, mark->points);
     }
 }
 
-static void push_attributes(fm_labelme *file, const fm_mark *mark, fm_dataset *dataset)
+static void push_attributes(fm_labelme *file, const fm_labelme_mark *mark, fm_dataset *dataset)
 {
     for (size_t i = 0; i < mark->attributes; i++) {
         const fm_attribute *attribute = &file->attributes.at[mark->first_attribute + i];
@@ -136,7 +137,7 @@ static void push_attributes(fm_labelme *file, const fm_mark *mark, fm_dataset *d
     }
 }
 
-static void outline_group(fm_labelme *file, const fm_mark *mark, fm_dataset *dataset,
+static void outline_group(fm_labelme *file, const fm_labelme_mark *mark, fm_dataset *dataset,
                           fm_object *object)
 {
     push_shape(file, mark, dataset);
@@ -149,18 +150,19 @@ static void outline_group(fm_labelme *file, const fm_mark *mark, fm_dataset *dat
 }
 
 /* It has the score and attributes of its first mark. */
-static void make_object(fm_labelme *file, const fm_mark *mark, fm_dataset *dataset, uint32_t image)
+static void make_object(fm_labelme *file, const fm_labelme_mark *mark, fm_dataset *dataset,
+                        uint32_t image)
 {
     const uint32_t class_index = fm_dataset_class_with_name(dataset, text_of(file, mark->label));
     fm_object object = fm_object_of(image, class_index, (fm_box){0});
     object.score = mark->score;
     object.flags = mark->difficult ? FM_OBJECT_DIFFICULT : 0;
-    if (mark->kind == FM_MARK_RECTANGLE && !mark->next_in_group)
+    if (mark->kind == FM_LABELME_RECTANGLE && !mark->next_in_group)
         object.box = fm_box_around_points(file->numbers.at + mark->first_number, mark->points);
     else
         outline_group(file, mark, dataset, &object);
 
-    if (mark->kind == FM_MARK_POINT) {
+    if (mark->kind == FM_LABELME_POINT) {
         fm_json_drop_shapes(dataset);
         object.box = fm_box_center(object.box);
         object.flags |= FM_OBJECT_POINT;
@@ -174,7 +176,7 @@ void fm_labelme_make_objects(fm_labelme *file, bool use_groups, fm_dataset *data
     fm_map groups = {0};
     fm_json_allocated(&file->json, !use_groups || link_groups(file, &groups));
     for (size_t i = 0; i < file->marks.count && file->json.status == FM_OK; i++) {
-        const fm_mark *mark = &file->marks.at[i];
+        const fm_labelme_mark *mark = &file->marks.at[i];
         const fm_oddity *oddity = mark->follows ? &GROUPED : reason_to_skip(file, mark, &groups);
         if (oddity)
             fm_json_tally(at_mark(file, mark), &dataset->oddities, oddity);

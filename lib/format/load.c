@@ -85,7 +85,7 @@ static fm_status recognize(fm_plan *plan, const fm_source *source, fm_error *err
 {
     if (plan->format)
         return FM_OK;
-    fm_verdict verdict;
+    fm_recognition verdict;
     FM_TRY(fm_format_recognize(source, &plan->options, &verdict, err));
     const bool found_nothing = verdict.blank && plan->options.predictions &&
                                fm_is_one_of(fm_path_extension(fm_span_of(source->name)), "txt");

@@ -333,7 +333,7 @@ static fm_status finish(const fm_loaded *loaded, fm_dataset *dataset, fm_error *
     return FM_OK;
 }
 
-static fm_confidence recognize(const fm_sample *sample)
+static fm_confidence recognize(const fm_file_sample *sample)
 {
     if (sample->options->heatmap)
         return FM_FOREIGN;

@@ -157,7 +157,7 @@ static bool has_mot_rows(const fm_csv *csv)
     return false;
 }
 
-static fm_confidence recognize(const fm_sample *sample)
+static fm_confidence recognize(const fm_file_sample *sample)
 {
     fm_span rest = sample->bytes;
     fm_span line;

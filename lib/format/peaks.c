@@ -5,7 +5,7 @@
 
 enum { SCHEMA = 1 };
 
-static fm_confidence recognize(const fm_sample *sample)
+static fm_confidence recognize(const fm_file_sample *sample)
 {
     const fm_span head = fm_span_trim(sample->bytes);
     const bool marked = fm_span_starts_with(head, "{") && fm_span_find(head, "\"peaks_of\"");

@@ -25,7 +25,7 @@ bool fm_is_companion(const fm_plan *plan, fm_span path)
         return false;
 
     /* An image may well be called "test". */
-    fm_verdict verdict;
+    fm_recognition verdict;
     return fm_is_one_of(fm_path_extension(path), "txt") &&
            fm_format_recognize_file(plan->context, path.at, &plan->options, &verdict, NULL) ==
                FM_OK &&

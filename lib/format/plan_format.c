@@ -11,7 +11,7 @@ enum {
 
 typedef struct file_group {
     fm_span extension;
-    fm_verdict verdict;
+    fm_recognition verdict;
     const char *example;
     size_t samples;
 } file_group;
@@ -36,7 +36,7 @@ static fm_status sample(const fm_plan *plan, file_group *group, const char *path
 {
     if (group->verdict.confidence >= FM_LIKELY || group->samples >= MOST_SAMPLES)
         return FM_OK;
-    fm_verdict verdict;
+    fm_recognition verdict;
     FM_TRY(fm_format_recognize_file(plan->context, path, &plan->options, &verdict, err));
     if (verdict.confidence > group->verdict.confidence || group->samples == 0) {
         group->verdict = verdict;
@@ -62,7 +62,7 @@ static fm_status take_survey(folder_survey *survey, fm_error *err)
     for (size_t i = 0; i < survey->count; i++) {
         file_group *group = &survey->groups[i];
         if (group->verdict.blank && fm_is_one_of(group->extension, "txt"))
-            group->verdict = (fm_verdict){fm_format_named("yolo"), FM_POSSIBLE, true};
+            group->verdict = (fm_recognition){fm_format_named("yolo"), FM_POSSIBLE, true};
     }
     return FM_OK;
 }
@@ -72,7 +72,7 @@ static fm_status take_survey(folder_survey *survey, fm_error *err)
 static int rank_of(const fm_plan *plan, const file_group *group)
 {
     enum { UNKNOWN, MAYBE_BINARY, MAYBE_TEXT, BINARY, TEXT, HEATMAP };
-    const fm_verdict verdict = group->verdict;
+    const fm_recognition verdict = group->verdict;
     if (!verdict.format)
         return UNKNOWN;
     if (verdict.confidence < FM_LIKELY)
@@ -118,7 +118,7 @@ static bool is_in_best_groups(fm_span path, const void *data)
 static bool is_recognized(fm_span path, const void *data)
 {
     const fm_plan *plan = data;
-    fm_verdict verdict;
+    fm_recognition verdict;
     return fm_format_recognize_file(plan->context, path.at, &plan->options, &verdict, NULL) ==
                FM_OK &&
            verdict.format;
@@ -146,7 +146,7 @@ void fm_plan_explain_stray_file(const fm_plan *plan, fm_error *err)
     const fm_load_options *options = &plan->options;
     fm_path path;
     fm_path_set(&path, fm_span_of(err->file));
-    fm_verdict verdict;
+    fm_recognition verdict;
     if (options->format || options->columns ||
         fm_format_recognize_file(plan->context, path.text, options, &verdict, NULL) != FM_OK ||
         !verdict.format || verdict.format == plan->format)

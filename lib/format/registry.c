@@ -99,19 +99,20 @@ bool fm_format_reads(const fm_format *format, fm_span extension)
     return false;
 }
 
-static void ask_formats(const fm_sample *sample, bool binary, fm_verdict *verdict)
+static void ask_formats(const fm_file_sample *sample, bool binary, fm_recognition *verdict)
 {
     for (size_t i = 0; i < fm_format_count(); i++) {
         const fm_format *format = FORMATS[i];
         const fm_confidence confidence =
             format->binary == binary ? format->recognize(sample) : FM_FOREIGN;
         if (confidence > verdict->confidence)
-            *verdict = (fm_verdict){.format = format, .confidence = confidence};
+            *verdict = (fm_recognition){.format = format, .confidence = confidence};
     }
 }
 
 /* Binary formats are asked first, since their bytes need not survive decoding. */
-static fm_status judge(fm_sample sample, fm_buffer *start, fm_verdict *verdict, fm_error *err)
+static fm_status judge(fm_file_sample sample, fm_buffer *start, fm_recognition *verdict,
+                       fm_error *err)
 {
     FM_TRY(fm_input_pad(start, &sample.bytes, err));
     if (fm_span_trim(sample.bytes).length > 0)
@@ -128,9 +129,9 @@ static fm_status judge(fm_sample sample, fm_buffer *start, fm_verdict *verdict, 
 }
 
 fm_status fm_format_recognize(const fm_source *source, const fm_load_options *options,
-                              fm_verdict *verdict, fm_error *err)
+                              fm_recognition *verdict, fm_error *err)
 {
-    *verdict = (fm_verdict){0};
+    *verdict = (fm_recognition){0};
     const bool whole = source->size <= FM_SAMPLE_BYTES;
     const size_t size = whole ? (size_t)source->size : FM_SAMPLE_BYTES;
     fm_buffer start = {0};
@@ -140,7 +141,8 @@ fm_status fm_format_recognize(const fm_source *source, const fm_load_options *op
 
     fm_status status = fm_source_read(source, 0, room, size, err);
     fm_buffer_advance(&start, size);
-    const fm_sample sample = {.options = options, .path = fm_span_of(source->name), .whole = whole};
+    const fm_file_sample sample = {
+        .options = options, .path = fm_span_of(source->name), .whole = whole};
     if (status == FM_OK)
         status = judge(sample, &start, verdict, err);
     fm_buffer_release(&start);
@@ -148,7 +150,7 @@ fm_status fm_format_recognize(const fm_source *source, const fm_load_options *op
 }
 
 fm_status fm_format_recognize_file(const fm_context *context, const char *path,
-                                   const fm_load_options *options, fm_verdict *verdict,
+                                   const fm_load_options *options, fm_recognition *verdict,
                                    fm_error *err)
 {
     fm_source source;

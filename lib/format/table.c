@@ -266,7 +266,7 @@ static fm_status finish(const fm_loaded *loaded, fm_dataset *dataset, fm_error *
     return settle_units(loaded, all.has_circles, dataset, err);
 }
 
-static fm_confidence recognize(const fm_sample *sample)
+static fm_confidence recognize(const fm_file_sample *sample)
 {
     fm_span text = fm_span_trim(sample->bytes);
     if (fm_is_markup(text))

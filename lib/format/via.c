@@ -18,7 +18,7 @@ typedef struct via {
     fm_json_numbers xs, ys;
 } via;
 
-static fm_confidence recognize(const fm_sample *sample)
+static fm_confidence recognize(const fm_file_sample *sample)
 {
     if (fm_sample_member(sample, "shape_attributes") || fm_sample_member(sample, "_via_settings") ||
         fm_sample_member(sample, "_via_img_metadata") ||

@@ -8,7 +8,7 @@
 static const fm_oddity STALE_NAME = {"stale-name", "files whose <filename> is not their own stem",
                                      "each was taken for the image with its own stem"};
 
-static fm_confidence recognize(const fm_sample *sample)
+static fm_confidence recognize(const fm_file_sample *sample)
 {
     if (!fm_xml_is_annotation(sample))
         return FM_FOREIGN;

@@ -16,7 +16,7 @@ static fm_span class_of(fm_span path)
     return named ? rest : fm_span_of("");
 }
 
-static fm_confidence recognize(const fm_sample *sample)
+static fm_confidence recognize(const fm_file_sample *sample)
 {
     return class_of(sample->path).length > 0 ? FM_CERTAIN : FM_FOREIGN;
 }

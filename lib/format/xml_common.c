@@ -23,7 +23,7 @@ void fm_xml_reader_release(void *scratch)
     fm_free(reader->numbers.at);
 }
 
-bool fm_xml_is_annotation(const fm_sample *sample)
+bool fm_xml_is_annotation(const fm_file_sample *sample)
 {
     return fm_is_one_of(fm_xml_root_name(sample->bytes), "annotation annotations");
 }

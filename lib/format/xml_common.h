@@ -22,7 +22,7 @@ fm_status fm_xml_reader_start(fm_input *input, fm_dataset *dataset, fm_xml_reade
 void fm_xml_reader_release(void *scratch);
 
 /* Whether the sample's first element is <annotation> or <annotations>. */
-bool fm_xml_is_annotation(const fm_sample *sample);
+bool fm_xml_is_annotation(const fm_file_sample *sample);
 
 /* True, 1 or yes. */
 bool fm_xml_is_true(fm_span text);

@@ -283,7 +283,7 @@ static fm_status read_polygons(fm_input *input, fm_dataset *dataset, fm_error *e
 
 /* ---- The formats */
 
-static fm_confidence only_when_named(const fm_sample *sample)
+static fm_confidence only_when_named(const fm_file_sample *sample)
 {
     (void)sample;
     return FM_FOREIGN;

@@ -34,7 +34,7 @@ typedef struct fm_yolo_scratch {
     fm_yolo_signs signs;
 } fm_yolo_scratch;
 
-fm_confidence fm_yolo_recognize(const fm_sample *sample);
+fm_confidence fm_yolo_recognize(const fm_file_sample *sample);
 
 /* Fills the scratch's numbers and rows from the input. */
 fm_status fm_yolo_scan(const fm_input *input, fm_yolo_scratch *scratch, fm_error *err);

@@ -78,7 +78,7 @@ static bool starts_like_row(fm_span line)
     return true;
 }
 
-fm_confidence fm_yolo_recognize(const fm_sample *sample)
+fm_confidence fm_yolo_recognize(const fm_file_sample *sample)
 {
     fm_span rest = fm_span_trim(sample->bytes);
     fm_span line;

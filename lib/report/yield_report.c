@@ -6,7 +6,7 @@ enum { LINE_STEPS = 40, MOST_MAPPED_TREES = 20000 };
 
 static const char *const quantity_titles[] = {"Fruit counted by hand", "Weighed harvest (kg)"};
 
-static void add_line(fm_plot *plot, const fm_yield *yield, const fm_model *model)
+static void add_line(fm_plot *plot, const fm_yield *yield, const fm_yield_model *model)
 {
     fm_interval range = {INFINITY, 0};
     for (size_t i = 0; i < yield->trees.entries.count; i++) {
@@ -25,7 +25,7 @@ static void add_line(fm_plot *plot, const fm_yield *yield, const fm_model *model
 
 static void plot_calibration(fm_document *document, const fm_yield *yield, fm_quantity quantity)
 {
-    const fm_model *model = &yield->models[quantity];
+    const fm_yield_model *model = &yield->models[quantity];
     fm_plot plot = fm_plot_of("Calibration", "Machine count", quantity_titles[quantity]);
     plot.x.range.low = plot.y.range.low = 0;
     add_line(&plot, yield, model);

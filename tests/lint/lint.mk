@@ -6,9 +6,9 @@ C_FILES := $(filter %.c %.h %.cpp %.cu %.cuh,$(FILES))
 TIDY_TARGETS := $(addprefix tidy/,$(filter %.c %.cpp,$(C_FILES)))
 TYPED_PYTHON := $(shell find $(wildcard bindings examples) -name '*.py')
 
-.PHONY: lint lint-c lint-format lint-levels lint-python format $(TIDY_TARGETS)
+.PHONY: lint lint-c lint-format lint-levels lint-names lint-python format $(TIDY_TARGETS)
 
-lint: lint-c lint-python ## Run clang-format, clang-tidy, ruff, mypy and the check of lib/'s levels
+lint: lint-c lint-names lint-python ## Run clang-format, clang-tidy, ruff, mypy and the check of lib/'s levels
 
 lint-c: lint-format lint-levels $(TIDY_TARGETS)
 
@@ -17,6 +17,12 @@ lint-format: | have-deps
 
 lint-levels:
 	$(call say,LEVELS,) awk -f tests/lint/levels.awk lib/*/*.[ch]
+
+# The headers of lib/ must compile together, so that no name has two meanings. Those that are
+# templates for a type are included by others.
+lint-names: | have-deps
+	$(call say,NAMES,) $(CC) $(TEST_FLAGS) -DFM_KERNEL_LEVEL=baseline -fsyntax-only -x c /dev/null \
+		$(addprefix -include ,$(filter-out %_typed.h,$(wildcard lib/*/*.h)))
 
 TIDY_FLAGS = $(if $(filter %.cpp,$*),-std=c++17 -Iinclude -Ilib -Itests,$(TEST_FLAGS) -DFM_KERNEL_LEVEL=baseline)
 
