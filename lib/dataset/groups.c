@@ -155,7 +155,7 @@ fm_status fm_groups_make(fm_context *context, const fm_dataset *dataset, const c
 fm_span fm_photo_stem(const fm_dataset *dataset, size_t image)
 {
     const fm_span stem = fm_name_stem(fm_image_title(dataset, image));
-    const char *mark = memmem(stem.at, stem.length, ".rf.", 4);
+    const char *mark = fm_span_find(stem, ".rf.");
     return mark ? (fm_span){stem.at, (size_t)(mark - stem.at)} : stem;
 }
 

@@ -28,7 +28,7 @@ fm_status fm_join_make(fm_context *context, const fm_dataset *truth, const fm_da
     join->predicted_class = fm_alloc(predicted->classes.count, sizeof *join->predicted_class);
     FM_TRY(fm_allocated(join->images && join->truth_class && join->predicted_class, err));
 
-    const char *source = fm_dataset_text(predicted, predicted->source);
+    const char *source = fm_dataset_source(predicted);
     fm_joining joining = {.context = context,
                           .truth = truth,
                           .predicted = predicted,

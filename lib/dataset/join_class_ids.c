@@ -33,10 +33,7 @@ static bool gather(const fm_dataset *dataset, const uint32_t *only_unsettled, fm
             fm_class_number(dataset, i, &number))
             ok = FM_PUSH(*items, (fm_sort_item){fm_key_of_integer(number), i, 0});
     }
-    fm_sort_items scratch = {0};
-    ok = ok && fm_sort(items->at, items->count, &scratch);
-    fm_free(scratch.at);
-    return ok;
+    return ok && fm_sort(items->at, items->count, NULL);
 }
 
 /* YOLO labels without names show only the classes in use, but their ids are positions. A table

@@ -71,7 +71,7 @@ static fm_status doubt(const fm_joining *joining, bool of_truth, bool sure, cons
                        const char *cause, const char *remedy)
 {
     const fm_dataset *dataset = of_truth ? joining->truth : joining->predicted;
-    const char *source = fm_dataset_text(dataset, dataset->source);
+    const char *source = fm_dataset_source(dataset);
     const fm_place place = {*source ? source : of_truth ? "truth" : "predictions", 0};
     if (sure && !fm_dataset_is_arrays(dataset) && !(dataset->traits & FM_TRAIT_LAYOUT_NAMED))
         return fm_refuse(joining->err, place,

@@ -59,8 +59,7 @@ static const char *size_remedy(const fm_joining *joining, side truth, side predi
     if (joining->predicted->traits & FM_TRAIT_LAYOUT_NAMED)
         return NULL;
     return "scale the predictions to the truth's pixels, or name --pred-format to take them as "
-           "they "
-           "stand";
+           "they stand";
 }
 
 static fm_status compare_sizes(const fm_joining *joining, size_t image, side truth, side predicted,

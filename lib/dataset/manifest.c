@@ -144,7 +144,7 @@ fm_status fm_manifest_value(const fm_manifest *manifest, const fm_dataset *datas
 
     fm_label room;
     if (!fm_is_found(row))
-        return fm_refuse(err, ((fm_place){fm_dataset_text(rows, rows->source), 0}), "image %s %s",
+        return fm_refuse(err, fm_dataset_place(rows), "image %s %s",
                          fm_dataset_image_label(dataset, image, &room),
                          row == FM_NONE
                              ? "has no row; add one"

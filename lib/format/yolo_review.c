@@ -32,7 +32,7 @@ static fm_status review_boxes(const fm_loaded *loaded, const fm_yolo_signs *sign
 {
     if (loaded->options->format || signs->leaving == 0)
         return FM_OK;
-    const fm_place place = {fm_dataset_source(dataset), 0};
+    const fm_place place = fm_dataset_place(dataset);
     const char *flag = fm_columns_flag(loaded->options);
     const bool sure = signs->leaving >= FEWEST_TO_REFUSE;
     const bool corners = signs->like_corners == signs->boxes && 4 * signs->leaving >= signs->boxes;
@@ -119,7 +119,7 @@ static fm_status review_polygons(const fm_loaded *loaded, const fm_yolo_signs *s
     if (signs->widest < NARROWEST_DOUBTED ||
         signs->polygons - signs->starting_with_box > signs->polygons / 10)
         return FM_OK;
-    return fm_refuse(err, ((fm_place){fm_dataset_source(dataset), 0}),
+    return fm_refuse(err, fm_dataset_place(dataset),
                      "the long rows all have one length, so they could be polygons or poses; give "
                      "%s yolo-polygon, or --keypoint-shape",
                      fm_format_flag(loaded->options));
