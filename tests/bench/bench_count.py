@@ -15,7 +15,7 @@ import harness
 import numpy as np
 
 PER_IMAGE = 100
-ROUNDS = 5
+ROUNDS = 3
 TILE, STEP, COLUMNS, TILES = 640, 512, 5, 20
 DRIVER = harness.BUILD / "bench" / "count"
 

@@ -53,7 +53,7 @@ CASES = [
     ("convert to COCO", "two", "convert IN/a OUT/a.json --to coco --truth IN/truth"),
     ("convert to CSV", "two", "convert IN/a OUT/a.csv --to csv --truth IN/truth"),
     ("convert to YOLO", "two", "convert IN/truth OUT/yolo --to yolo"),
-    ("split", "two", "split IN/truth --out OUT/parts --manifest IN/trees.csv --group-by tree"),
+    ("split", "two", "split IN/truth --out OUT/parts --ratios 80,20 --group-by ^(.*)[.]"),
     ("count", "two", "count IN/a --manifest IN/trees.csv"),
     ("count, 1,200 classes", "classes", "count IN/a"),
     ("draw", "photos", "draw IN/truth IN/a --images IN --out OUT"),
