@@ -178,8 +178,8 @@ static numbering known_numbering(const numbered *it)
     const bool ultralytics = predicted->traits & FM_TRAIT_IDS_ARE_STEMS;
     if (predicted->traits & FM_TRAIT_CLASS_INDICES)
         return FROM_ZERO;
-    if (ultralytics && predicted->images.count > 0 && predicted->images.at[0].name != FM_NO_TEXT)
-        return FROM_ONE; /* Only the releases that count from 1 write file_name. */
+    if (fm_dataset_counts_from_one(predicted))
+        return FROM_ONE;
     if (!ultralytics &&
         (fm_dataset_is_arrays(predicted) || (predicted->traits & FM_TRAIT_LAYOUT_NAMED)))
         return AS_IDS;
@@ -232,6 +232,27 @@ static fm_status infer(const numbered *it)
     return found == NUMBERINGS ? settle_misfits(it) : apply_numbering(it, found);
 }
 
+/* torchvision's FCOS scores the background, label 0, as one more class. That is what 0 is if the
+ * other labels have names and it has none, or if with it they are one too many. */
+static bool has_background(const numbered *it)
+{
+    const fm_dataset *predicted = it->joining->predicted;
+    if (!fm_dataset_has_format(predicted, "torchvision") || it->joining->options->class_map ||
+        number_of(it->predicted.at[0]) != 0 || predicted->classes.count == 1)
+        return false;
+    return it->predicted.count == 1 || !(fits(it, AS_IDS) || fits(it, FROM_ZERO));
+}
+
+static fm_status infer_without_background(numbered it)
+{
+    it.joining->join->predicted_class[it.predicted.at[0].index] = FM_NONE;
+    it.predicted.at++;
+    it.predicted.count--;
+    FM_TRY(fm_join_note(it.joining, "background-label", "%s",
+                        "label 0 is torchvision's background, and was left out"));
+    return it.predicted.count > 0 ? infer(&it) : FM_OK;
+}
+
 static fm_status settle(numbered *it)
 {
     const fm_joining *joining = it->joining;
@@ -252,7 +273,7 @@ static fm_status settle(numbered *it)
         return apply_offset(it, options->class_offset);
     if (options->same_ids || both_arrays || classes->classes.count == 0)
         return apply_offset(it, 0);
-    return infer(it);
+    return has_background(it) ? infer_without_background(*it) : infer(it);
 }
 
 fm_status fm_join_class_ids(const fm_joining *joining)

@@ -84,6 +84,13 @@ static inline bool fm_dataset_has_format(const fm_dataset *dataset, const char *
     return dataset->format && strcmp(dataset->format, format) == 0;
 }
 
+/* Of Ultralytics' releases, only those that count classes from 1 write file_name in their JSON. */
+static inline bool fm_dataset_counts_from_one(const fm_dataset *dataset)
+{
+    return (dataset->traits & FM_TRAIT_IDS_ARE_STEMS) && dataset->images.count > 0 &&
+           dataset->images.at[0].name != FM_NO_TEXT;
+}
+
 static inline size_t fm_objects_in_image(const fm_dataset *dataset, size_t image)
 {
     return dataset->by_image.start[image + 1] - dataset->by_image.start[image];

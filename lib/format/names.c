@@ -1,8 +1,9 @@
-/* Class names for formats that hold only a model's class indices. */
+/* Class names for formats that hold only a model's class numbers. */
 #include <inttypes.h>
 
 #include "base/sort.h"
 #include "codec/text.h"
+#include "dataset/lookup.h"
 #include "format/conventions.h"
 #include "format/data_yaml.h"
 
@@ -91,6 +92,65 @@ static fm_status name_classes(const fm_plan *plan, fm_dataset *dataset, fm_error
     return FM_OK;
 }
 
+static bool has_only_numbers(const fm_dataset *dataset)
+{
+    for (size_t i = 0; i < dataset->classes.count; i++) {
+        const fm_class *it = &dataset->classes.at[i];
+        if (it->name != FM_NO_TEXT || !(it->flags & FM_CLASS_HAS_ID))
+            return false;
+    }
+    return dataset->classes.count > 0;
+}
+
+static bool is_background(fm_span name)
+{
+    return fm_is_one_of(name, "background __background__");
+}
+
+/* The number that the first name has in a dump, or -1 if the numbers do not show it. torchvision's
+ * labels start at 0 or 1, as the model was built. */
+static int64_t first_number(const fm_dataset *dataset, const fm_list *names)
+{
+    const int64_t count = (int64_t)fm_list_count(names);
+    int64_t least = INT64_MAX, most = INT64_MIN;
+    for (size_t i = 0; i < dataset->classes.count; i++) {
+        const int64_t id = dataset->classes.at[i].id;
+        least = id < least ? id : least;
+        most = id > most ? id : most;
+    }
+    if (least < 0 || most > count)
+        return -1;
+    if (fm_dataset_counts_from_one(dataset))
+        return least > 0 ? 1 : -1;
+    if (most == count)
+        return 1;
+    return least == 0 || is_background(fm_list_at(names, 0)) ? 0 : -1;
+}
+
+/* For Ultralytics' JSON and torchvision's. The background stays unnamed, for the join to drop. */
+static fm_status name_dumped_classes(const fm_plan *plan, fm_dataset *dataset, fm_error *err)
+{
+    const bool dump =
+        fm_dataset_counts_from_one(dataset) || fm_dataset_has_format(dataset, "torchvision");
+    if (!dump || fm_list_count(&plan->names) == 0 || !has_only_numbers(dataset))
+        return FM_OK;
+    const int64_t first = first_number(dataset, &plan->names);
+    if (first < 0)
+        return fm_context_add_note(plan->context, err, "names-unused",
+                                   "%s: its class numbers do not fit the names in exactly one "
+                                   "way, so the names were not used; give --class-map",
+                                   fm_dataset_text(dataset, dataset->source));
+
+    for (uint32_t i = 0; i < dataset->classes.count; i++) {
+        const int64_t position = dataset->classes.at[i].id - first;
+        const fm_span name =
+            position < 0 ? (fm_span){0} : fm_list_at(&plan->names, (size_t)position);
+        if (name.length > 0 && !is_background(name))
+            FM_TRY(fm_allocated(fm_dataset_name_class(dataset, i, name), err));
+    }
+    return FM_OK;
+}
+
 /* Puts the classes in this order. Their keys are in the maps already, so nothing is allocated. */
 static void reorder_classes(fm_dataset *dataset, const fm_sort_item *order, uint32_t *new_index,
                             fm_class *old)
@@ -131,7 +191,7 @@ static fm_status sort_classes(fm_dataset *dataset, fm_error *err)
 fm_status fm_plan_apply_names(const fm_plan *plan, fm_dataset *dataset, fm_error *err)
 {
     if (!(dataset->traits & FM_TRAIT_CLASS_INDICES))
-        return FM_OK;
+        return name_dumped_classes(plan, dataset, err);
     FM_TRY(name_classes(plan, dataset, err));
     if (fm_list_count(&plan->names) > 0 && plan->names_found.length > 0)
         FM_TRY(fm_context_add_note(plan->context, err, "names-found",
