@@ -49,3 +49,28 @@ def test_the_c_program_scores_two_files(root, build, tmp_path):
     library = build.resolve() / "lib"
     flags = f"-std=c11 -Wall -Wextra -Werror -I{root}/include -L{library} -Wl,-rpath,{library}"
     assert run(f"cc program.c {flags} -lfruitmetrics && ./a.out", tmp_path) == "AP 0.505\n"
+
+
+def prose(page):
+    return re.sub(r"^```.*?^```", "", page.read_text(), flags=re.M | re.S)
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", prose(page), re.M)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def resolves(page, link):
+    path, _, anchor = link.partition("#")
+    target = page.parent / path if path else page
+    return target.exists() and (not anchor or anchor in anchors(target))
+
+
+def test_relative_links_resolve(root):
+    links = [
+        (page, link)
+        for page in [*root.glob("*.md"), *root.glob("docs/**/*.md")]
+        for link in re.findall(r"\]\(([^):\s]+)\)", re.sub(r"`[^`\n]*`", "", prose(page)))
+    ]
+    assert len(links) > 20
+    assert [f"{page.name}: {link}" for page, link in links if not resolves(page, link)] == []
