@@ -3,8 +3,8 @@
 #include "count/sample.h"
 
 #include <math.h>
+#include <sys/stat.h>
 
-#include "base/folder.h"
 #include "report/orchard.h"
 
 static void add_amount(fm_table *table, double amount)
@@ -86,22 +86,33 @@ fm_status fm_sample_render(const fm_context *context, const fm_sample *sample, f
     return fm_render(context, &renderer, sample, output, text, err);
 }
 
-/* Hand counts cost days, so running a command again must not blank them. */
+static bool is_lost(double old, double kept)
+{
+    return !isnan(old) && old != kept;
+}
+
+/* Hand counts cost days, so running a command again must not blank them: not even those of a sheet
+ * that a slip of the pen has made unreadable. */
 static fm_status spare_hand_counts(const fm_trees *sheet, const char *path, fm_error *err)
 {
+    struct stat facts;
+    if (stat(path, &facts) != 0 || !S_ISREG(facts.st_mode) || facts.st_size == 0)
+        return FM_OK;
     const fm_trees_options options = {.size = sizeof options, .hand = true};
     fm_trees *old = NULL;
-    if (!fm_is_file(path) || fm_trees_load(NULL, path, &options, &old, NULL) != FM_OK)
-        return FM_OK;
+    fm_status status = fm_trees_load(NULL, path, &options, &old, err);
+    if (status == FM_ERROR_INPUT)
+        return fm_refuse(err, ((fm_place){path, 0}),
+                         "this file cannot be read as a sheet, and may hold counts that would be "
+                         "lost; name another output, or remove it");
 
-    fm_status status = FM_OK;
     for (size_t i = 0; status == FM_OK && i < fm_trees_size(old); i++) {
         const fm_tree tree = fm_trees_at(old, i);
-        const double kept = fm_trees_at(sheet, fm_trees_find(sheet, tree.name)).count;
-        if (!isnan(tree.count) && tree.count != kept)
+        const fm_tree kept = fm_trees_at(sheet, fm_trees_find(sheet, tree.name));
+        if (is_lost(tree.count, kept.count) || is_lost(tree.kg, kept.kg))
             status = fm_refuse(err, fm_trees_place(old, i),
-                               "tree \"%s\" has a count here, which would be lost; name another "
-                               "output",
+                               "tree \"%s\" has a count or weight here, which would be lost; name "
+                               "another output",
                                tree.name);
     }
     fm_trees_free(old);

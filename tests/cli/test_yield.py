@@ -256,3 +256,12 @@ def test_peanut_plots(cli, corpus):
         [line.slope, line.rvalue**2, y.sum()]
     )
     assert "all-counted" in codes(got)
+
+
+@pytest.mark.parametrize("filled", ["tree,count\nt1,12o\nt2,80\n", "tree,count,kg\nt1,,14.5\n"])
+def test_a_new_sheet_spares_a_mistyped_or_weighed_one(cli, tmp_path, filled):
+    counts, sheet = tmp_path / "counts.csv", tmp_path / "sheet.csv"
+    counts.write_text("tree,count\n" + "".join(f"t{i},{10 + i}\n" for i in range(30)))
+    sheet.write_text(filled)
+    assert "would be lost" in cli.refusal("sample", counts, "-n", 5, "-o", sheet)
+    assert sheet.read_text() == filled
