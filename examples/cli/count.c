@@ -89,8 +89,7 @@ static fm_status count(cli_session *session, settings *it, fm_counts **counts)
         return status;
 
     const fm_eval_options *thresholds = &it->scoring.options;
-    const char *format = fm_dataset_describe(predictions).format;
-    it->options.conf = cli_heatmap_conf(session, &it->heatmaps, format, thresholds->conf);
+    it->options.conf = cli_heatmap_conf(session, &it->heatmaps, predictions, thresholds->conf);
     it->options.class_conf_names = thresholds->class_conf_names;
     it->options.class_confs = thresholds->class_confs;
     it->options.class_conf_count = thresholds->class_conf_count;

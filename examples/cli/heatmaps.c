@@ -1,21 +1,26 @@
 #include "heatmaps.h"
 
-#include <math.h>
-#include <string.h>
+#include <stdio.h>
 
-/* A flag also overrides the settings that would otherwise take precedence over it. */
-static void yield_to_flags(const cli_session *session, cli_heatmaps *heatmaps)
+/* Room for every flag of a command. */
+typedef struct flag_names {
+    char text[4096];
+} flag_names;
+
+static flag_names given_flags(const cli_session *session)
 {
-    if (heatmaps->scoring && cli_given(session, "conf"))
-        heatmaps->scoring->class_conf_count = 0;
-    if (heatmaps->scoring && cli_given(session, "radius-rel"))
-        heatmaps->scoring->radius = 0;
-    if (cli_given(session, "scale"))
-        heatmaps->options.sigmoid = false;
-    if (cli_given(session, "sigmoid"))
-        heatmaps->options.scale = NAN;
-    if (cli_given(session, "percentile") || cli_given(session, "deviations"))
-        heatmaps->options.percentile = heatmaps->options.deviations = NAN;
+    flag_names names = {""};
+    size_t used = 0;
+    for (size_t i = 0; i < session->argument_count; i++) {
+        const cli_flag *flag = session->arguments[i].flag;
+        size_t first = 0;
+        while (session->arguments[first].flag != flag)
+            first++;
+        if (first == i)
+            used +=
+                (size_t)snprintf(names.text + used, sizeof names.text - used, "%s ", flag->name);
+    }
+    return names;
 }
 
 static bool parse_settings(cli_session *session, const cli_flag *flag, const char *text,
@@ -29,7 +34,7 @@ static bool parse_settings(cli_session *session, const cli_flag *flag, const cha
     if (fm_settings_load(session->context, text, &session->settings_file, session->err) != FM_OK)
         return false;
     fm_settings_apply(session->settings_file, heatmaps->scoring, &heatmaps->options);
-    yield_to_flags(session, heatmaps);
+    fm_settings_give_way(given_flags(session).text, heatmaps->scoring, &heatmaps->options);
     return true;
 }
 
@@ -70,27 +75,12 @@ void cli_heatmaps_init(cli_heatmaps *heatmaps, fm_eval_options *scoring)
 
 const fm_heatmap_options *cli_heatmap_options(const cli_heatmaps *heatmaps)
 {
-    const fm_heatmap_options *options = &heatmaps->options;
-    const double numbers[] = {options->sigma,        options->min_height, options->min_similarity,
-                              options->min_distance, options->percentile, options->deviations,
-                              options->scale};
-    bool given = options->density || options->sigmoid || options->layout;
-    for (size_t i = 0; i < CLI_LENGTH(numbers); i++)
-        given |= !isnan(numbers[i]);
-    return given ? options : NULL;
+    return fm_heatmap_options_given(&heatmaps->options) ? &heatmaps->options : NULL;
 }
 
 double cli_heatmap_conf(const cli_session *session, const cli_heatmaps *heatmaps,
-                        const char *format, double conf)
+                        const fm_dataset *predictions, double conf)
 {
-    const fm_heatmap_options *options = &heatmaps->options;
-    fm_eval_options saved = {.conf = NAN};
-    if (session->settings_file && !cli_given(session, "min-height"))
-        fm_settings_apply(session->settings_file, &saved, NULL);
-    if (!format || strcmp(format, "heatmap") != 0 || cli_given(session, "conf") ||
-        !isnan(saved.conf))
-        return conf;
-    if (!isnan(options->min_height))
-        return options->min_height;
-    return isnan(options->percentile) && isnan(options->deviations) ? conf : 0;
+    return fm_settings_conf(session->settings_file, given_flags(session).text, predictions,
+                            &heatmaps->options, conf);
 }

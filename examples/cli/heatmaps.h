@@ -19,9 +19,8 @@ void cli_heatmaps_init(cli_heatmaps *heatmaps, fm_eval_options *scoring);
 /* For the `heatmap` of the predictions' fm_load_options: NULL if the flags speak of no heatmaps. */
 const fm_heatmap_options *cli_heatmap_options(const cli_heatmaps *heatmaps);
 
-/* The least score that counts, in predictions of this format. Peaks have passed their own
- * threshold, which stands unless --conf or a settings file gives another. */
+/* fm_settings_conf() for these flags. */
 double cli_heatmap_conf(const cli_session *session, const cli_heatmaps *heatmaps,
-                        const char *format, double conf);
+                        const fm_dataset *predictions, double conf);
 
 #endif

@@ -45,8 +45,7 @@ static fm_status score_model(cli_session *session, const cli_models *models, fm_
         return status;
 
     fm_result *result = NULL;
-    rules.conf = cli_heatmap_conf(session, &models->heatmaps,
-                                  fm_dataset_describe(predictions).format, rules.conf);
+    rules.conf = cli_heatmap_conf(session, &models->heatmaps, predictions, rules.conf);
     status =
         fm_evaluate(session->context, models->truth, predictions, &rules, &result, session->err);
     model->result = result;

@@ -18,6 +18,24 @@ FM_API void fm_settings_free(fm_settings *settings);
 FM_API void fm_settings_apply(const fm_settings *settings, fm_eval_options *scoring,
                               fm_heatmap_options *heatmap);
 
+/* For programs that lay their user's own options over a file's. In these calls `named` lists the
+ * options that the user gave, spelt as flags, with spaces between: "conf min-height". */
+
+/* Clears what a file has set that would outrank a named option, as confidences by class outrank
+ * `conf`. Call it after fm_settings_apply(), and before setting the named options. */
+FM_API void fm_settings_give_way(const char *named, fm_eval_options *scoring,
+                                 fm_heatmap_options *heatmap);
+
+/* The least score that counts in predictions that were loaded with `heatmap`. It is `conf`, except
+ * that peaks have passed a threshold of their own, which stands unless the user or the settings
+ * name a confidence. `settings` and `heatmap` may be NULL. */
+FM_API double fm_settings_conf(const fm_settings *settings, const char *named,
+                               const fm_dataset *predictions, const fm_heatmap_options *heatmap,
+                               double conf);
+
+/* Whether any option differs from its default, and so asks for arrays to be read as heatmaps. */
+FM_API bool fm_heatmap_options_given(const fm_heatmap_options *heatmap);
+
 /* Writes the operating point of `scoring`, and what `heatmap` gives. Either may be NULL. */
 FM_API fm_status fm_settings_save(fm_context *context, const char *path,
                                   const fm_eval_options *scoring, const fm_heatmap_options *heatmap,

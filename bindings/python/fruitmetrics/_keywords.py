@@ -109,6 +109,10 @@ class Keywords:
         """Whether any of these was given."""
         return any(self._given.get(name) is not None for name in names)
 
+    def as_flags(self) -> bytes:
+        """The names of those that were given, as the library lists them: "conf min-height"."""
+        return " ".join(filter(self.has, self._given)).replace("_", "-").encode()
+
     def take(self, name: str, default: Any = None) -> Any:
         """Gives a value, and accepts its name."""
         self._known.add(name)

@@ -11,7 +11,7 @@ import numpy as np
 
 from ._arrays import address, packed
 from ._keywords import Keywords, options_of, set_field, whole
-from ._native import NONE, Handle, Path, c, encode, fields_of, texts
+from ._native import NONE, Handle, Path, c, encode, texts
 from ._session import Session
 from .errors import ArgumentError
 
@@ -69,21 +69,7 @@ class Thresholds:
             self._settings = session.make(c.fm_settings_load, c.fm_settings_free, encode(path))
             self.scoring.kept_settings = self.heatmap.kept_settings = self._settings
             c.fm_settings_apply(self._settings, self.scoring, self.heatmap)
-            self._yield_to_keywords()
-
-    def _yield_to_keywords(self) -> None:
-        """A keyword also overrides the settings that would take precedence over it."""
-        has = self._keywords.has
-        if has("conf"):
-            self.scoring.class_conf_count = 0
-        if has("radius_rel"):
-            self.scoring.radius = 0
-        if has("scale"):
-            self.heatmap.sigmoid = False
-        if has("sigmoid"):
-            self.heatmap.scale = math.nan
-        if has("percentile", "deviations"):
-            self.heatmap.percentile = self.heatmap.deviations = math.nan
+            c.fm_settings_give_way(keywords.as_flags(), self.scoring, self.heatmap)
 
     def take_scoring(self) -> Any:
         """The fm_eval_options."""
@@ -97,25 +83,11 @@ class Thresholds:
         """The fm_heatmap_options."""
         return self._keywords.fill(self.heatmap)
 
-    def conf_for(self, file_format: str | None, reading: Any) -> float:
-        """Unless a confidence was named, every peak that was found in heatmaps counts."""
-        saved = c.fm_eval_options(conf=math.nan)
-        if self._settings and not self._keywords.has("min_height"):
-            c.fm_settings_apply(self._settings, saved, None)
-        named = self._keywords.has("conf") or not math.isnan(saved.conf)
-        if file_format == "heatmap" and reading and reading.heatmap and not named:
-            search = reading.heatmap.contents
-            if not math.isnan(search.min_height):
-                return float(search.min_height)
-            if not (math.isnan(search.percentile) and math.isnan(search.deviations)):
-                return 0
-        return float(self.scoring.conf)
-
-
-def _asks_for_heatmaps(heatmap: Any) -> bool:
-    fields = fields_of("fm_heatmap_options").items()
-    given = any(not math.isnan(getattr(heatmap, name)) for name, kind in fields if kind == "double")
-    return given or bool(heatmap.density or heatmap.sigmoid or heatmap.layout)
+    def conf_for(self, predictions: Handle, reading: Any) -> float:
+        """The least score that counts in predictions that were loaded with these options."""
+        named, heatmap = self._keywords.as_flags(), reading.heatmap if reading else None
+        conf = c.fm_settings_conf(self._settings, named, predictions, heatmap, self.scoring.conf)
+        return float(conf)
 
 
 def truth_reading(keywords: Keywords) -> Any:
@@ -131,7 +103,7 @@ def prediction_reading(keywords: Keywords, heatmap: Any, beside_truth: bool) -> 
     for field in _WITH_PRED_FORM:
         if (value := keywords.take(f"pred_{field}")) is not None:
             set_field(options, field, value, f"pred_{field}")
-    if _asks_for_heatmaps(heatmap):
+    if c.fm_heatmap_options_given(heatmap):
         options.heatmap = ctypes.pointer(heatmap)
     return options
 

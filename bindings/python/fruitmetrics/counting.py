@@ -92,7 +92,7 @@ def count(
 
     loaded = read(session, predictions, reading, tiles)
     if not keywords.has("conf"):
-        rules.conf = thresholds.conf_for(loaded.format, loaded._reading)
+        rules.conf = thresholds.conf_for(loaded._handle, loaded._reading)
     for field in ("class_conf_names", "class_confs", "class_conf_count"):
         setattr(rules, field, getattr(scoring, field))
     handle = session.make(c.fm_count_fruit, c.fm_counts_free, loaded._handle, rules)

@@ -39,7 +39,7 @@ class Scoring:
     def score(self, truth: Dataset, predictions: Dataset) -> Result:
         """The result also has the notes of the two datasets."""
         rules = c.fm_eval_options.from_buffer_copy(self.rules)
-        rules.conf = self._thresholds.conf_for(predictions.format, predictions._reading)
+        rules.conf = self._thresholds.conf_for(predictions._handle, predictions._reading)
         sides = (truth._handle, predictions._handle)
         handle = self._session.make(c.fm_evaluate, c.fm_result_free, *sides, rules)
         inputs = Inputs(truth, predictions)

@@ -1,0 +1,52 @@
+/* Which wins, where a user's options, a settings file and the defaults all have a say. */
+#include <fruitmetrics/settings.h>
+
+#include "dataset/dataset.h"
+
+static bool is_named(const char *named, const char *option)
+{
+    return named && fm_is_one_of(fm_span_of(option), named);
+}
+
+void fm_settings_give_way(const char *named, fm_eval_options *scoring, fm_heatmap_options *heatmap)
+{
+    if (scoring && is_named(named, "conf"))
+        scoring->class_conf_count = 0;
+    if (scoring && is_named(named, "radius-rel"))
+        scoring->radius = 0;
+    if (heatmap && is_named(named, "scale"))
+        heatmap->sigmoid = false;
+    if (heatmap && is_named(named, "sigmoid"))
+        heatmap->scale = NAN;
+    if (heatmap && (is_named(named, "percentile") || is_named(named, "deviations")))
+        heatmap->percentile = heatmap->deviations = NAN;
+}
+
+double fm_settings_conf(const fm_settings *settings, const char *named,
+                        const fm_dataset *predictions, const fm_heatmap_options *heatmap,
+                        double conf)
+{
+    if (!heatmap || !fm_span_is(fm_span_of(predictions->format), "heatmap") ||
+        is_named(named, "conf"))
+        return conf;
+
+    fm_eval_options saved = {.conf = NAN};
+    if (settings && !is_named(named, "min-height"))
+        fm_settings_apply(settings, &saved, NULL);
+    if (!isnan(saved.conf))
+        return conf;
+    if (!isnan(heatmap->min_height))
+        return heatmap->min_height;
+    return isnan(heatmap->percentile) && isnan(heatmap->deviations) ? conf : 0;
+}
+
+bool fm_heatmap_options_given(const fm_heatmap_options *heatmap)
+{
+    const double numbers[] = {heatmap->sigma,        heatmap->min_height, heatmap->min_similarity,
+                              heatmap->min_distance, heatmap->percentile, heatmap->deviations,
+                              heatmap->scale};
+    bool given = heatmap->density || heatmap->sigmoid || heatmap->layout;
+    for (size_t i = 0; i < FM_LENGTH(numbers); i++)
+        given |= !isnan(numbers[i]);
+    return given;
+}
