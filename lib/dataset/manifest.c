@@ -52,12 +52,9 @@ static fm_status select_default(fm_csv *csv, selection *chosen, fm_error *err)
     size_t found[COUNT];
     FM_TRY(fm_csv_find_header(csv, NAMES, COUNT, 1, found, err));
     const bool has_group = found[GROUP] != FM_CSV_ABSENT;
-    if (!has_group && found[TREE] == FM_CSV_ABSENT)
-        return fm_refuse(err, fm_csv_place(csv, csv->body - 1),
-                         "there is no column `group` or `tree`; name one with --group-by");
 
     *chosen = (selection){{found[IMAGE_COLUMN]}, 1};
-    for (size_t i = GROUP; i < COUNT; i++) {
+    for (size_t i = GROUP; (has_group || found[TREE] != FM_CSV_ABSENT) && i < COUNT; i++) {
         if (found[i] != FM_CSV_ABSENT && has_group == (i == GROUP))
             chosen->column[chosen->count++] = found[i];
     }

@@ -104,3 +104,10 @@ def test_labels_that_their_pictures_do_not_lead_to_are_copied(cli, tmp_path):
         (tmp_path / f"boxes/{i}.txt").write_text("0 .5 .5 .2 .2\n")
     split(cli, tmp_path / "boxes", tmp_path / "o", "--images", tmp_path / "photos")
     assert cli.json("check", tmp_path / "o/data.yaml", "--split", "all")["objects"] == 4
+
+
+def test_a_manifest_without_groups_is_refused(cli, tmp_path):
+    (tmp_path / "m.csv").write_text("image,camera\na.jpg,1\nb.jpg,1\n")
+    source = dataset(tmp_path / "a.json", ["a.jpg", "b.jpg"])
+    flags = ["--out", tmp_path / "o", "--manifest", tmp_path / "m.csv"]
+    assert "--group-by" in cli.refusal("split", source, *flags)

@@ -42,6 +42,7 @@ static const struct {
     {NULL, TREES, "0:1/1 0:1/1 1:2/1 2:2/2"},
     {"day_light", TREES, "0:sun 1:shade 0:sun 0:sun"},
     {NULL, "image_id,group\n1,a\n2,b\n3,B\n4,\n", "0:a 1:b 1:b 2:"},
+    {NULL, "image_id,row\n1,a\n2,a\n3,b\n4,b\n", "0: 1: 2: 3:"},
 };
 
 LOOP_TEST(images_get_their_groups, FM_LENGTH(CASES))
@@ -60,7 +61,6 @@ TEST(faulty_patterns_and_manifests_are_refused)
     REQUIRE_FAILURE(group("(.*?)_", NULL, text), FM_ERROR_ARGUMENT, "POSIX");
     REQUIRE_FAILURE(group("tree", NULL, text), FM_ERROR_INPUT, "--manifest");
     REQUIRE_FAILURE(group("side", TREES, text), FM_ERROR_INPUT, "side");
-    REQUIRE_FAILURE(group(NULL, "image,side\nx,1\n", text), FM_ERROR_INPUT, "--group-by");
     REQUIRE_FAILURE(group(NULL, "image,tree\nx,1\n", text), FM_ERROR_INPUT, "t1_a.jpg has no row");
     REQUIRE_FAILURE(group(NULL, "image,tree\nx,1\nx,2\n", text), FM_ERROR_INPUT, "m.csv:3");
 }

@@ -78,9 +78,8 @@ LOOP_TEST(a_class_slice_equals_evaluating_the_class_alone, 4)
 LOOP_TEST(a_manifest_slice_equals_evaluating_its_images_alone, 4)
 {
     start_random(round_index, 6);
-    options.manifest =
-        write_text("m.csv", "image_id,camera,group\n1,cam 10,a\n2,cam 10,b\n3,cam 10,c\n"
-                            "4,cam 9,d\n5,cam 9,e\n6,cam 9,f\n");
+    options.manifest = write_text(
+        "m.csv", "image_id,camera\n1,cam 10\n2,cam 10\n3,cam 10\n4,cam 9\n5,cam 9\n6,cam 9\n");
     fm_result *result = evaluate();
     fm_slices *slices = slice(result, "camera");
     size_t count;
