@@ -1,7 +1,8 @@
 #!/bin/sh
 # The system packages of the project.
 #   deps.sh check            fail, with the line that installs them, if the build lacks any
-#   deps.sh install [GOAL]   install what building and testing lack, and what these make GOALs do
+#   deps.sh install [GOAL]   install what building and testing lack, and what each GOAL does:
+#                            lint, fuzz, test-aarch64, or browser for the test of the report's page
 #   deps.sh libraries        print Debian's names for the libraries that the C tests link
 set -eu
 
@@ -17,11 +18,14 @@ build|module expat|libexpat1-dev|expat-devel|expat
 build|module minizip|libminizip-dev|minizip-compat-devel|minizip
 build|module libexif|libexif-dev|libexif-devel|libexif
 build|header csv.h|libcsv-dev|libcsv-devel|libcsv
+build|program ${AR:-ar}|binutils|binutils|
+test|program awk|mawk|gawk|
 test|program c++|g++|gcc-c++|
 test|module check|check|check-devel|check
 test|module jansson|libjansson-dev|jansson-devel|jansson
 test|python3 -c "import ensurepip"|python3 python3-venv|python3|python
 test|locale_source de_DE|locales|glibc-locale-source|
+browser|program chromium|chromium|chromium|
 lint|program clang-format|clang-format|clang-tools-extra|clang-format
 lint|program clang-tidy|clang-tidy|clang-tools-extra|llvm
 fuzz|fuzzer|clang libclang-rt-dev|clang compiler-rt|llvm
@@ -39,8 +43,8 @@ locale_source() { ! program localedef || [ -e "/usr/share/i18n/locales/$1" ]; }
 missing() {
     echo "$PACKAGES" | while IFS='|' read -r purpose test apt dnf brew; do
         case " $* " in *" ${purpose:-none} "*) ;; *) continue ;; esac
-        eval "$test" >/dev/null 2>&1 </dev/null || eval "printf '%s ' \"\$$manager\""
-    done
+        eval "$test" >/dev/null 2>&1 </dev/null || eval "echo \$$manager"
+    done | xargs
 }
 
 sudo=

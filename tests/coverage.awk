@@ -1,6 +1,9 @@
 # Sums gcov's listings by folder of lib/, and writes the lines that never ran to the file `missed`.
 # A line of a header or a kernel is compiled many times, and counts once.
-BEGIN { FS = ":" }
+BEGIN {
+    FS = ":"
+    save = "sort -t: -k1,1 -k2,2n >" missed
+}
 
 $3 == "Source" && $2 == 0 { file = $4 }
 
@@ -16,7 +19,7 @@ END {
         lines[path[2]]++
         covered[path[2]] += ran[line] > 0
         if (!ran[line])
-            print line ":" text[line] | "sort -t: -k1,1 -k2,2n >" missed
+            print line ":" text[line] | save
     }
     for (folder in lines) {
         printf "%-10s %6d lines %5.1f%%\n", folder, lines[folder], 100 * covered[folder] / lines[folder] | "sort"

@@ -36,21 +36,21 @@ test-python: all $(VENV)/ready ## Run the Python tests alone
 SANITIZER_FLAGS := -O1 -g -fno-omit-frame-pointer -fno-sanitize-recover=all
 ASAN := BUILD=$(BUILD)/asan CFLAGS='$(SANITIZER_FLAGS) -fsanitize=address,undefined'
 
-sanitize: ## Run the C tests under AddressSanitizer and UBSan
+sanitize: | have-deps ## Run the C tests under AddressSanitizer and UBSan
 	@$(MAKE) $(ASAN) test-c
 
 # A sanitizer's usual exit status is 1, which a test would take for a refusal.
-sanitize-command: ## Run the command's tests under AddressSanitizer and UBSan
+sanitize-command: | have-deps ## Run the command's tests under AddressSanitizer and UBSan
 	@ASAN_OPTIONS=exitcode=98 UBSAN_OPTIONS=exitcode=98 FM_SANITIZED=1 \
 		$(MAKE) $(ASAN) test-python PYTEST='$(or $(PYTEST),tests/cli tests/memory)'
 
-sanitize-threads: ## Run the C tests under ThreadSanitizer
+sanitize-threads: | have-deps ## Run the C tests under ThreadSanitizer
 	@$(MAKE) BUILD=$(BUILD)/tsan CFLAGS='$(SANITIZER_FLAGS) -fsanitize=thread' test-c
 
 COVERAGE := $(BUILD)/coverage
 LEAST_COVERAGE := 90
 
-coverage: ## Measure the share of lib/'s lines that the tests run (gcc); fail under 90%
+coverage: | have-deps ## Measure the share of lib/'s lines that the tests run (gcc); fail under 90%
 	@mkdir -p $(COVERAGE) && find $(COVERAGE) -name '*.gcda' -delete
 	@$(MAKE) -j1 BUILD=$(COVERAGE) CFLAGS='-O0 --coverage' test
 	@find $(COVERAGE)/obj -name '*.gcno' | xargs gcov --stdout 2>/dev/null | \

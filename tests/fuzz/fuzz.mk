@@ -9,7 +9,7 @@ FUZZ_BUILD := CC=clang BUILD=$(BUILD)/fuzz \
 
 .PHONY: fuzz $(FUZZ_RUNS)
 
-fuzz: ## Fuzz each parser for FUZZ_SECONDS (300); FUZZ=NAME picks one
+fuzz: | have-deps ## Fuzz each parser for FUZZ_SECONDS (300); FUZZ=NAME picks one
 	@$(MAKE) $(FUZZ_BUILD) $(FUZZ_RUNS)
 
 $(BUILD)/fuzzers/%: tests/fuzz/fuzz_%.c $(STATIC)

@@ -10,5 +10,5 @@ $(STARVED): $(CLI_OBJECTS) $(addprefix $(BUILD)/obj/tests/,memory/starve.o suppo
 
 test-python: $(STARVED)
 
-test-memory: ## Fail every allocation of every command in turn, where `test` takes a sample
+test-memory: | have-deps ## Fail every allocation of every command in turn, where `test` takes a sample
 	@FM_EVERY_ALLOCATION=1 $(MAKE) test-unit SUITE=memory/calls test-python PYTEST=tests/memory

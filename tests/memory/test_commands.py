@@ -29,9 +29,9 @@ tune data.yaml careful --for f1 --by-class -o settings.json
 
 COMMANDS = """
 eval coco.json results.json --protocol coco --json --per-image --per-detection --pr-curves
-eval data.yaml careful eager --report OUT/report --manifest manifest.csv --group-by tree
+eval data.yaml careful eager --report OUT/report --bootstrap 20
 eval coco.json table.csv --details --errors --by size --by row --manifest manifest.csv --as latex
-eval coco.json results.json --protocol voc07 --bootstrap 100 --group-by ^(.....) --as markdown
+eval coco.json results.json --protocol voc07 --bootstrap 20 --group-by ^(.....) --as markdown
 eval voc careful --names data.yaml --protocol ultralytics --classes apple --as csv
 eval labelme eager --names data.yaml --assignment optimal --class-map orange=apple --as html
 eval data.yaml heatmaps --match center --sigma 2 --single-class
@@ -39,7 +39,7 @@ eval data.yaml careful --settings settings.json --drop-duplicates
 eval shapes.json shapes.json --match mask --errors
 eval masks masks --match mask --mask-mode classes --pred-mask-mode classes
 eval counts.txt careful --single-class
-compare coco.json careful rough
+compare coco.json careful rough --manifest manifest.csv --group-by tree
 compare coco.json careful rough --json
 tune data.yaml careful --by-class --folds 2 -o OUT/settings.json
 tune data.yaml heatmaps --for f1 --sigma 2 --single-class --json

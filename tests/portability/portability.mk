@@ -10,8 +10,10 @@ COMMA_LOCALE := $(BUILD)/locales/de_DE
 $(ARM)/root/ready: | have-deps
 	$(call say,UNPACK,$(@D)) sh tests/portability/sysroot.sh arm64 $(@D) && touch $@
 
+# The cross compiler has C headers of its own, which must not mix with those of the unpacked libc.
 test-aarch64: $(ARM)/root/ready ## Cross-compile the C tests and run them under qemu (Debian)
-	@PKG_CONFIG_SYSROOT_DIR=$(ARM_ROOT) \
+	@C_INCLUDE_PATH=$(ARM_ROOT)/usr/include/$(ARM_TRIPLE):$(ARM_ROOT)/usr/include \
+	PKG_CONFIG_SYSROOT_DIR=$(ARM_ROOT) \
 	PKG_CONFIG_LIBDIR=$(ARM_ROOT)/usr/lib/$(ARM_TRIPLE)/pkgconfig:$(ARM_ROOT)/usr/share/pkgconfig \
 	$(MAKE) test-unit BUILD=$(ARM) CC='$(ARM_TRIPLE)-gcc --sysroot=$(ARM_ROOT)' AR=$(ARM_TRIPLE)-ar \
 		RUN='qemu-aarch64 -L $(ARM_ROOT)'
