@@ -31,7 +31,8 @@ typedef enum fm_confidence {
     FM_FOREIGN,  /* Not this format. */
     FM_POSSIBLE, /* If no other fits: `[]`, or a picture that could be a mask. */
     FM_LIKELY,   /* It has this format's shape. */
-    FM_CERTAIN   /* It has a mark that no other format has. */
+    FM_CERTAIN,  /* It has a mark that no other format has. */
+    FM_STARVED   /* Memory was short. No other format may win by that, so recognition fails. */
 } fm_confidence;
 
 /* One file, or one buffer. */

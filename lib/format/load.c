@@ -103,19 +103,22 @@ static fm_status plan_plain_folder(fm_plan *plan, const char *folder, fm_error *
     return fm_plan_folder(plan, folder, err);
 }
 
-static bool leads_to_other_labels(const fm_plan *plan, const char *path)
+static fm_status leads_to_other_labels(const fm_plan *plan, const char *path, bool *other,
+                                       fm_error *err)
 {
     fm_data_yaml yaml = {0};
-    const bool other = fm_data_yaml_parse(plan, path, &yaml, NULL) == FM_OK &&
-                       fm_data_yaml_get(&yaml, "labels_format");
+    const fm_status status = fm_data_yaml_parse(plan, path, &yaml, err);
+    *other = status == FM_OK && fm_data_yaml_get(&yaml, "labels_format");
     fm_yaml_free(yaml.tree);
-    return other;
+    return status;
 }
 
 /* `split` keeps labels that are not YOLO's beside its data.yaml, in a file or folder a part. */
 static fm_status plan_yaml(fm_plan *plan, const char *path, fm_error *err)
 {
-    if (!leads_to_other_labels(plan, path))
+    bool other;
+    FM_TRY(leads_to_other_labels(plan, path, &other, err));
+    if (!other)
         return fm_plan_data_yaml(plan, path, err);
     if (!plan->options.split) {
         plan->options.split = "val";
@@ -133,7 +136,10 @@ static fm_status plan_folder(fm_plan *plan, fm_error *err)
 {
     fm_path yaml;
     fm_path_join(&yaml, fm_span_of(plan->path), fm_span_of("data.yaml"));
-    if (!plan->format && fm_describes_own_folder(plan, yaml.text))
+    bool described = false;
+    if (!plan->format)
+        FM_TRY(fm_describes_own_folder(plan, yaml.text, &described, err));
+    if (described)
         return plan_yaml(plan, yaml.text, err);
     return plan_plain_folder(plan, plan->path, err);
 }
@@ -301,12 +307,12 @@ static fm_status load(fm_context *context, const char *path, const fm_source *me
     /* Labels with one faulty row keep their first refusal. */
     options.predictions = true;
     plan = (fm_plan){.context = context, .options = options, .path = path};
-    if (load_once(&plan, memory, dataset, NULL) == FM_OK && (*dataset)->scored > 0 &&
-        (*dataset)->scored == (*dataset)->objects.count)
+    const fm_status again = load_once(&plan, memory, dataset, NULL);
+    if (again == FM_OK && (*dataset)->scored > 0 && (*dataset)->scored == (*dataset)->objects.count)
         return FM_OK;
     fm_dataset_free(*dataset);
     *dataset = NULL;
-    return status;
+    return again == FM_ERROR_MEMORY ? fm_fail_memory(err) : status;
 }
 
 fm_status fm_dataset_load(fm_context *context, const char *path, const fm_load_options *options,

@@ -307,10 +307,11 @@ static fm_status check_size(const fm_context *context, const fm_dataset *dataset
 {
     const char *picture = fm_dataset_text(dataset, image->path);
     uint32_t width, height;
-    if (image->path == FM_NO_TEXT ||
-        fm_picture_size(context, picture, &width, &height, NULL) != FM_OK ||
-        (width == image->width && height == image->height))
+    if (image->path == FM_NO_TEXT)
         return FM_OK;
+    const fm_status measured = fm_picture_size(context, picture, &width, &height, NULL);
+    if (measured != FM_OK || (width == image->width && height == image->height))
+        return fm_allocated(measured != FM_ERROR_MEMORY, err);
     return fm_refuse(err, ((fm_place){picture, 0}),
                      "the picture is %" PRIu32 " x %" PRIu32 ", but its mask is %" PRIu32
                      " x %" PRIu32 "; %s",

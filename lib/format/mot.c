@@ -166,9 +166,13 @@ static fm_confidence recognize(const fm_file_sample *sample)
 
     fm_csv csv = {0};
     const fm_span start = {sample->bytes.at, sample->bytes.length - rest.length};
-    const bool is_mot = !fm_is_markup(start) && fm_csv_parse(start, NULL, &csv, NULL) == FM_OK &&
-                        has_mot_rows(&csv);
+    if (fm_is_markup(start))
+        return FM_FOREIGN;
+    const fm_status parsed = fm_csv_parse(start, NULL, &csv, NULL);
+    const bool is_mot = parsed == FM_OK && has_mot_rows(&csv);
     fm_csv_release(&csv);
+    if (parsed == FM_ERROR_MEMORY)
+        return FM_STARVED;
     return is_mot ? FM_LIKELY : FM_FOREIGN;
 }
 

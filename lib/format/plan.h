@@ -33,7 +33,8 @@ fm_status fm_plan_picture_list(fm_plan *plan, const char *path, fm_error *err);
 
 /* Whether a data.yaml exists, and finds the wanted split's labels inside its own folder. Many were
  * written for another place, and then the folder is read without them. */
-bool fm_describes_own_folder(const fm_plan *plan, const char *yaml_path);
+fm_status fm_describes_own_folder(const fm_plan *plan, const char *yaml_path, bool *describes,
+                                  fm_error *err);
 
 /* Keeps the label files of one format, which is chosen by their content unless it is set. */
 fm_status fm_plan_choose_format(fm_plan *plan, fm_error *err);

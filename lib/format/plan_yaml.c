@@ -258,18 +258,19 @@ static bool has_labels_within(const fm_path *entry, fm_span folder)
            (mirrored || fm_is_file(entry->text));
 }
 
-bool fm_describes_own_folder(const fm_plan *plan, const char *yaml_path)
+fm_status fm_describes_own_folder(const fm_plan *plan, const char *yaml_path, bool *describes,
+                                  fm_error *err)
 {
     const char *split = plan->options.split;
     split = split && strcmp(split, "all") != 0 ? split : "val";
     fm_data_yaml yaml = {0};
     fm_path entry;
-    const bool describes = fm_is_file(yaml_path) &&
-                           fm_data_yaml_parse(plan, yaml_path, &yaml, NULL) == FM_OK &&
-                           is_present(&yaml, find_split(&yaml, split), &entry) &&
-                           has_labels_within(&entry, fm_path_folder(fm_span_of(yaml_path)));
+    const fm_status parsed =
+        fm_is_file(yaml_path) ? fm_data_yaml_parse(plan, yaml_path, &yaml, NULL) : FM_ERROR_IO;
+    *describes = parsed == FM_OK && is_present(&yaml, find_split(&yaml, split), &entry) &&
+                 has_labels_within(&entry, fm_path_folder(fm_span_of(yaml_path)));
     fm_yaml_free(yaml.tree);
-    return describes;
+    return fm_allocated(parsed != FM_ERROR_MEMORY, err);
 }
 
 /* ---- The files that were found */

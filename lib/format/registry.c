@@ -125,7 +125,7 @@ static fm_status judge(fm_file_sample sample, fm_buffer *start, fm_recognition *
     verdict->blank = fm_span_trim(sample.bytes).length == 0;
     if (!verdict->blank)
         ask_formats(&sample, false, verdict);
-    return FM_OK;
+    return fm_allocated(verdict->confidence != FM_STARVED, err);
 }
 
 fm_status fm_format_recognize(const fm_source *source, const fm_load_options *options,

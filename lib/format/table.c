@@ -279,7 +279,10 @@ static fm_confidence recognize(const fm_file_sample *sample)
     fm_csv csv = {0};
     fm_row_layout layout;
     bool usable = false;
-    (void)fm_csv_parse(text, NULL, &csv, NULL);
+    if (fm_csv_parse(text, NULL, &csv, NULL) == FM_ERROR_MEMORY) {
+        fm_csv_release(&csv);
+        return FM_STARVED;
+    }
     const bool faulty = read_header(&csv, false, &layout, &usable, NULL) != FM_OK;
     const bool is_table = faulty ||
                           fm_is_one_of(fm_path_extension(sample->path), "csv tsv xlsx xls ods") ||

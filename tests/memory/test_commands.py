@@ -22,6 +22,7 @@ convert careful results.json --to coco --truth coco.json
 convert careful table.csv --to csv --truth coco.json
 convert data.yaml labelme --to labelme
 convert data.yaml voc --to voc
+split coco.json -o parts --to coco
 count careful --names data.yaml --manifest manifest.csv -o counts.csv
 yield counts.csv --hand truth.csv --season 2026 --block A --save calibration.json
 tune data.yaml careful --for f1 --by-class -o settings.json
@@ -48,6 +49,9 @@ draw data.yaml heatmaps -o OUT/marked --worst 1 --sigma 2 --single-class --match
 draw data.yaml rough -o OUT/marked --worst 1 --to svg --json
 check data.yaml --split train,val --decode --group-by ^(.....)
 check coco.json voc masks --json
+check careful
+check parts
+check parts/data.yaml
 convert shapes.json OUT/a --to yolo-seg
 convert shapes.json OUT/a --to labelme
 convert shapes.json OUT/a.json --to coco
@@ -85,7 +89,7 @@ check seeds/json_formats/ultralytics.json --predictions
 check seeds/json_formats/via.json
 check seeds/peaks/two.json --predictions
 check seeds/table/header.csv
-check seeds/table/mot.txt --format mot
+check seeds/table/mot.txt
 check seeds/table/retinanet.csv
 check seeds/table/ultralytics.csv --predictions
 check seeds/xml/cvat.xml
