@@ -50,8 +50,10 @@ sanitize-threads: | have-deps ## Run the C tests under ThreadSanitizer
 COVERAGE := $(BUILD)/coverage
 LEAST_COVERAGE := 90
 
+# An instrumented library has more symbols, and needs more to link, so those tests are left out.
 coverage: | have-deps ## Measure the share of lib/'s lines that the tests run (gcc); fail under 90%
 	@mkdir -p $(COVERAGE) && find $(COVERAGE) -name '*.gcda' -delete
-	@$(MAKE) -j1 BUILD=$(COVERAGE) CFLAGS='-O0 --coverage' test
+	@$(MAKE) -j1 BUILD=$(COVERAGE) CFLAGS='-O0 --coverage' test \
+		PYTEST='tests --ignore=tests/install -k "not library_exports"'
 	@find $(COVERAGE)/obj -name '*.gcno' | xargs gcov --stdout 2>/dev/null | \
 		awk -v least=$(LEAST_COVERAGE) -v missed=$(COVERAGE)/missed.txt -f tests/coverage.awk
