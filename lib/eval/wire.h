@@ -23,7 +23,7 @@ static inline void fm_wire_put(fm_buffer *bytes, uint64_t value, size_t width)
 static inline uint64_t fm_wire_get(fm_wire_reader *reader, size_t width)
 {
     reader->damaged |= reader->left < width;
-    if (reader->damaged)
+    if (reader->damaged || width == 0) /* No bytes may have no address either. */
         return 0;
     uint64_t value = 0;
     for (size_t i = 0; i < width; i++)
