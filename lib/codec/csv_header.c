@@ -12,7 +12,7 @@ static fm_span essence_of(fm_span heading, char room[LONGEST_HEADING], size_t *u
         const char c = fm_lower(heading.at[i]);
         if ((c == '(' || c == '[') && *unbracketed == 0)
             *unbracketed = length;
-        if ((c >= 'a' && c <= 'z') || fm_is_digit(c) || (unsigned char)c >= 0x80)
+        if (fm_csv_counts_in_heading(c))
             room[length++] = c;
     }
     return (fm_span){room, length};

@@ -14,11 +14,6 @@ typedef struct wanted_column {
     char headings[LONGEST_HEADINGS];
 } wanted_column;
 
-static bool is_letter_or_digit(char c)
-{
-    return fm_is_digit(c) || (c >= 'a' && c <= 'z') || (unsigned char)c >= 0x80;
-}
-
 /* The named heading as csv.h compares it, and then those to fall back on. */
 static wanted_column want(fm_span named, const char *fallback, const char *flag, size_t *column)
 {
@@ -26,7 +21,7 @@ static wanted_column want(fm_span named, const char *fallback, const char *flag,
     wanted.column = column;
     size_t length = 0;
     for (size_t i = 0; i < named.length && length < LONGEST_HEADINGS / 2; i++) {
-        if (is_letter_or_digit(fm_lower(named.at[i])))
+        if (fm_csv_counts_in_heading(fm_lower(named.at[i])))
             wanted.headings[length++] = fm_lower(named.at[i]);
     }
     if (fallback)

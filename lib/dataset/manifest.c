@@ -16,7 +16,7 @@ static void put_alias(fm_buffer *aliases, fm_span heading)
 {
     for (size_t i = 0; i < heading.length; i++) {
         const char c = fm_lower(heading.at[i]);
-        if (fm_is_digit(c) || (c >= 'a' && c <= 'z') || (unsigned char)c >= 0x80)
+        if (fm_csv_counts_in_heading(c))
             fm_buffer_put_char(aliases, c);
     }
     fm_buffer_put_char(aliases, '\0');
