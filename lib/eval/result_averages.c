@@ -144,7 +144,7 @@ fm_status fm_result_fill_averages(fm_result *result, fm_error *err)
         result->sizes[range].ar = ar_of(&means, range, means.last_cap);
     }
     result->summary.ap = result->sizes[0].ap;
-    result->summary.ap50 = ap_at_iou(&means, 0, listed, 0.5);
+    result->summary.ap50 = result->size_ap50[0];
     result->summary.ap75 = ap_at_iou(&means, 0, listed, 0.75);
     fill_classes(&means, result);
     count_detections(result, means.room);

@@ -1,7 +1,5 @@
 #include "eval/setup.h"
 
-#include <inttypes.h>
-
 #include "base/options.h"
 
 enum { COCO_THRESHOLDS = 10 };

@@ -31,8 +31,7 @@ static inline bool fm_candidates_remain(const fm_candidates *candidates)
     return candidates->next < candidates->scene->detections.objects.count;
 }
 
-/* Replaces the batch with the next, of about `enough` pairs, or with all that remain for SIZE_MAX.
- */
+/* Replaces the batch with the next, of about `enough` pairs. */
 fm_status fm_candidates_next(fm_candidates *candidates, size_t enough, fm_error *err);
 
 /* Where the pairs of one detection, which begin at `first`, end. */

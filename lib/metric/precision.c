@@ -13,7 +13,7 @@ typedef struct precision_worker {
  * are shared among several tasks. */
 typedef struct precision_job {
     fm_precision *precision;
-    size_t classes, shares;
+    size_t shares;
     precision_worker *workers;
 } precision_job;
 
@@ -194,7 +194,6 @@ fm_status fm_precision_measure(const fm_context *context, fm_precision *precisio
         context, table->rows.count + curves * CURVE_COST_IN_ROWS, ROWS_A_THREAD);
     precision_job job = {
         .precision = precision,
-        .classes = classes,
         .shares = fm_min(fm_max(workers / 2 / fm_max(classes, 1), 1), table->policy.thresholds),
         .workers = fm_alloc_zeroed(workers, sizeof *job.workers),
     };
